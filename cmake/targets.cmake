@@ -1,0 +1,31 @@
+# Compiler options, and the two kinds of library that Karpos is made of.
+
+add_library(karpos_options INTERFACE)
+target_compile_options(karpos_options INTERFACE
+  -Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${KARPOS_WARNINGS_AS_ERRORS}>:-Werror>)
+
+# Code with no kernels.
+function(karpos_library name)
+  add_library(${name} STATIC ${ARGN})
+  target_link_libraries(${name} PRIVATE karpos_options)
+endfunction()
+
+# Lets a target hold kernels. Kokkos stays private, so that those who link the target keep the host compiler.
+function(karpos_use_kernels name)
+  target_link_libraries(${name} PRIVATE Kokkos::kokkos)
+  # Debian's xsimd target also links xtl, which it neither needs nor installs.
+  target_include_directories(${name} SYSTEM PRIVATE ${xsimd_INCLUDE_DIRS})
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O3> -fno-math-errno -ffp-contract=fast)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
+    # GCC 12 warns about its own AVX-512 headers.
+    target_compile_options(${name} PRIVATE -Wno-maybe-uninitialized -Wno-uninitialized)
+  endif()
+  if(KARPOS_CPU)
+    target_compile_options(${name} PRIVATE $<IF:$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>,-march,-mcpu>=${KARPOS_CPU})
+  endif()
+endfunction()
+
+function(karpos_kernel_library name)
+  karpos_library(${name} ${ARGN})
+  karpos_use_kernels(${name})
+endfunction()

@@ -1,0 +1,10 @@
+// The karpos program: the framework with every module and example.
+#include "app/program.hpp"
+#include "micromagnetics/module.hpp"
+
+int main(int argument_count, char** arguments) {
+  return karpos::run_program(argument_count, arguments, {karpos::micromagnetics::module()},
+                             {
+#include "examples.inc"
+                             });
+}

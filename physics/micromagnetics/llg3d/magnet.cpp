@@ -1,0 +1,153 @@
+#include "micromagnetics/llg3d/magnet.hpp"
+
+#include "micromagnetics/llg3d/row_march.hpp"
+#include "micromagnetics/llg3d/tile_march.hpp"
+
+namespace karpos::micromagnetics::llg3d {
+namespace {
+
+template <class Real>
+using March = std::conditional_t<on_gpu, TileMarch<Real>, RowMarch<Real>>;
+
+template <class Real>
+struct Normalise {
+  Field<Real> m;
+  Block block;
+  Kokkos::View<std::int64_t> first_bad;
+
+  KARPOS_INLINE void operator()(int i, int j, int k) const {
+    using T = Pack<Real>;
+    const auto [unit, is_valid] = normalise<Real>(m.template vector<T>(i, j, k));
+    const T zero(0);
+    m.set_vector(i, j, k,
+                 Vector<T>{select(is_valid, unit.x, zero), select(is_valid, unit.y, zero),
+                           select(is_valid, unit.z, zero)});
+    if (!any(!is_valid)) return;
+    const T is_bad = select(is_valid, zero, T(1));
+    for (int offset = 0; offset < pack_width<Real> && i + offset < block.x.count; ++offset) {
+      if (lane(is_bad, offset) != 0) keep_lowest(first_bad(), block.global_index(i + offset, j, k));
+    }
+  }
+};
+
+/// Adds up a pack's worth of columns along y, for one z.
+template <class Real>
+struct SumAlongY {
+  Field<Real> m;
+  Block block;
+  FixedPoint sums;
+  Kokkos::View<std::int64_t*> profile;
+
+  KARPOS_INLINE void operator()(int i, int /*j*/, int k) const {
+    using T = Pack<double>;
+    Vector<T> sum{0.0, 0.0, 0.0};
+    for (int j = 0; j < block.y.count; ++j) {
+      const float weight =
+          trapezoid_weight(block.y, block.y.begin + j) * trapezoid_weight(block.z, block.z.begin + k);
+      sum = sum + T(static_cast<double>(weight)) * m.template vector<T>(i, j, k);
+    }
+    for (int offset = 0; offset < pack_width<double> && i + offset < block.x.count; ++offset) {
+      std::int64_t* total = &profile(std::int64_t{3} * (block.x.begin + i + offset));
+      sums.add(total[0], lane(sum.x, offset));
+      sums.add(total[1], lane(sum.y, offset));
+      sums.add(total[2], lane(sum.z, offset));
+    }
+  }
+};
+
+Triple mean_of(const std::int64_t* sum, const FixedPoint& sums, double weight) {
+  return {sums.value(sum[0]) / weight, sums.value(sum[1]) / weight, sums.value(sum[2]) / weight};
+}
+
+}  // namespace
+
+template <class Real>
+Magnet<Real>::Magnet(const Mesh& mesh, std::uint64_t seed, const Communicator& ranks)
+    : block_(mesh.block),
+      ranks_(ranks),
+      m_("llg3d::m", layout(block_)),
+      spare_("llg3d::spare", layout(block_)),
+      halo_(block_, m_, ranks),
+      launch_([march = March<Real>(block_)](const Step<Real>& step) {
+        step.is_general() ? march.template launch<true>(step) : march.template launch<false>(step);
+      }),
+      generator_(seed),
+      total_weight_(trapezoid_total(block_.x) * trapezoid_total(block_.y) * trapezoid_total(block_.z)),
+      sums_(total_weight_),
+      tallies_("llg3d::tallies", longest_queue) {}
+
+template <class Real>
+Layout Magnet<Real>::layout(const Block& block) {
+  return March<Real>::layout(block);
+}
+
+template <class Real>
+std::int64_t Magnet<Real>::normalise() {
+  const Kokkos::View<std::int64_t> first_bad("llg3d::first_bad");
+  Kokkos::deep_copy(first_bad, no_index);
+  for_each_pack<Real>("llg3d::normalise", block_.extent(), Normalise<Real>{m_, block_, first_bad});
+  std::array<std::int64_t, 1> lowest{};
+  Kokkos::deep_copy(lowest[0], first_bad);
+  ranks_.minimum(lowest);
+  return lowest[0];
+}
+
+template <class Real>
+void Magnet<Real>::queue_step(std::int64_t number, const Rates<Real>& rates,
+                              const std::array<Field<Real>, 2>& applied) {
+  const auto start = [](const Field<Real>& field) {
+    return field.is_allocated() ? field.at(0, 0, 0) : nullptr;
+  };
+  halo_.exchange(m_);
+  launch_({.block = block_,
+           .layout = m_,
+           .before = start(m_),
+           .after = start(spare_),
+           .applied = {start(applied[0]), start(applied[1])},
+           .rates = rates,
+           .generator = generator_,
+           .number = static_cast<std::uint64_t>(number),
+           .sums = sums_,
+           .tally = tallies_.data() + queued_++});
+  std::swap(m_, spare_);
+}
+
+template <class Real>
+std::vector<typename Magnet<Real>::Outcome> Magnet<Real>::collect() {
+  std::vector<Tally> tallies(std::exchange(queued_, 0));
+  const auto used = Kokkos::subview(tallies_, std::pair<std::size_t, std::size_t>(0, tallies.size()));
+  Kokkos::deep_copy(HostView<Tally>(tallies.data(), tallies.size()), used);
+  Kokkos::deep_copy(Device(), used, Tally{});
+
+  std::vector<std::int64_t> sums, first_bad;
+  for (const Tally& tally : tallies) {
+    sums.insert(sums.end(), std::begin(tally.sum), std::end(tally.sum));
+    first_bad.push_back(tally.first_bad);
+  }
+  ranks_.sum(sums);
+  ranks_.minimum(first_bad);
+  std::vector<Outcome> outcomes(tallies.size());
+  for (std::size_t step = 0; step < outcomes.size(); ++step) {
+    outcomes[step] = {mean_of(&sums[3 * step], sums_, total_weight_), first_bad[step]};
+  }
+  return outcomes;
+}
+
+template <class Real>
+std::vector<Triple> Magnet<Real>::profile() const {
+  const double weight = trapezoid_total(block_.y) * trapezoid_total(block_.z);
+  const FixedPoint sums(weight);
+  const Kokkos::View<std::int64_t*> totals("llg3d::profile", std::int64_t{3} * block_.x.points);
+  for_each_pack<double>("llg3d::profile", {block_.x.count, 1, block_.z.count},
+                        SumAlongY<Real>{m_, block_, sums, totals});
+  const auto on_host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), totals);
+  ranks_.sum(std::span(on_host.data(), on_host.size()));
+  std::vector<Triple> means(block_.x.points);
+  for (std::size_t i = 0; i < means.size(); ++i) means[i] = mean_of(&on_host(3 * i), sums, weight);
+  return means;
+}
+
+template class Magnet<float>;
+template class Magnet<double>;
+
+}  // namespace karpos::micromagnetics::llg3d

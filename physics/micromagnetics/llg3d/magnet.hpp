@@ -1,0 +1,63 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "grid/mesh.hpp"
+#include "micromagnetics/llg3d/model.hpp"
+#include "micromagnetics/llg3d/step.hpp"
+#include "parallel/halo.hpp"
+
+namespace karpos::micromagnetics::llg3d {
+
+/// The magnetisation on the device, and the kernels that move and measure it.
+template <class Real>
+class Magnet {
+ public:
+  /// The mean of m after a step, and the first node that lost its direction, if any.
+  struct Outcome {
+    Triple mean;
+    std::int64_t first_bad;
+  };
+
+  /// Steps that may wait on the device before their outcomes are collected.
+  static constexpr int longest_queue = 1024;
+
+  Magnet(const Mesh& mesh, std::uint64_t seed, const Communicator& ranks);
+
+  /// Six reals a node, and the padding.
+  static Layout layout(const Block& block);
+
+  const Field<Real>& m() const { return m_; }
+
+  /// Makes m a unit vector at each node. Returns the first where it cannot be, or `no_index`.
+  std::int64_t normalise();
+
+  /// `applied` holds a field that varies in space at the step's start and end, or unallocated fields.
+  void queue_step(std::int64_t number, const Rates<Real>& rates, const std::array<Field<Real>, 2>& applied);
+
+  /// Waits for the queued steps.
+  std::vector<Outcome> collect();
+
+  /// The trapezoid mean over y and z at each x.
+  std::vector<Triple> profile() const;
+
+ private:
+  Block block_;
+  Communicator ranks_;
+  Field<Real> m_, spare_;
+  Halo<Real> halo_;
+  std::function<void(const Step<Real>&)> launch_;
+  Philox generator_;
+  double total_weight_;
+  FixedPoint sums_;
+  Kokkos::View<Tally*> tallies_;
+  int queued_ = 0;
+};
+
+extern template class Magnet<float>;
+extern template class Magnet<double>;
+
+}  // namespace karpos::micromagnetics::llg3d

@@ -1,0 +1,30 @@
+# Linking Kokkos sends a target through the device compiler, so whatever holds no kernel stays apart from it.
+
+karpos_library(karpos_host
+  base/text.cpp
+  config/explain.cpp config/expression.cpp config/key.cpp config/node.cpp config/resolve.cpp config/source.cpp
+  config/yaml.cpp
+  io/array.cpp io/csv.cpp io/files.cpp io/hdf5.cpp io/html.cpp io/html_picture.cpp io/html_plot.cpp io/log.cpp
+  io/vtkhdf.cpp
+  parallel/communicator.cpp parallel/$<IF:$<BOOL:${KARPOS_MPI}>,with_mpi,without_mpi>.cpp)
+target_include_directories(karpos_host PUBLIC .)
+target_compile_definitions(karpos_host PRIVATE KARPOS_MPI=$<BOOL:${KARPOS_MPI}>)
+target_link_libraries(karpos_host PRIVATE
+  HDF5::HDF5 muparser::muparser PNG::PNG spdlog::spdlog ${yaml_target} ZLIB::ZLIB $<TARGET_NAME_IF_EXISTS:MPI::MPI_CXX>)
+
+karpos_kernel_library(karpos_parallel
+  grid/transfer.cpp parallel/backend.cpp parallel/block.cpp parallel/halo.cpp parallel/tiling.cpp)
+target_link_libraries(karpos_parallel PUBLIC karpos_host)
+
+karpos_library(karpos_run
+  run/bench.cpp run/checkpoint.cpp run/clock.cpp run/driver.cpp run/fingerprint.cpp run/folder.cpp run/job.cpp
+  run/launch.cpp run/module.cpp run/outputs.cpp run/progress.cpp run/report.cpp run/resume.cpp run/stop.cpp
+  run/summary.cpp run/sweep.cpp run/time_average.cpp)
+target_compile_definitions(karpos_run PRIVATE KARPOS_VERSION="${PROJECT_VERSION}")
+target_link_libraries(karpos_run PUBLIC karpos_host karpos_parallel PRIVATE nlohmann_json::nlohmann_json)
+
+karpos_library(karpos_app app/commands.cpp app/program.cpp)
+set(libraries "xsimd ${xsimd_VERSION}, yaml-cpp ${yaml-cpp_VERSION}, muparser ${muparser_VERSION}")
+string(APPEND libraries ", spdlog ${spdlog_VERSION}, CLI11 ${CLI11_VERSION}, nlohmann-json ${nlohmann_json_VERSION}")
+target_compile_definitions(karpos_app PRIVATE KARPOS_VERSION="${PROJECT_VERSION}" KARPOS_LIBRARIES="${libraries}")
+target_link_libraries(karpos_app PUBLIC karpos_run PRIVATE CLI11::CLI11)

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <sstream>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace karpos {
+
+/// Joins its arguments as a stream prints them. Device compilers take this where they refuse fmt.
+template <class... Parts>
+std::string text(const Parts&... parts) {
+  std::ostringstream stream;
+  (stream << ... << parts);
+  return stream.str();
+}
+
+template <class Range>
+std::string join(const Range& items, std::string_view separator) {
+  std::ostringstream stream;
+  std::string_view before;
+  for (const auto& item : items) {
+    stream << before << item;
+    before = separator;
+  }
+  return stream.str();
+}
+
+std::vector<std::string> split(std::string_view whole, char separator);
+std::string_view trim(std::string_view padded);
+std::string lower_case(std::string_view word);
+
+/// "1 error", "2 errors".
+std::string counted(std::int64_t count, std::string_view noun);
+
+/// The shortest digits that read back as the same number.
+std::string exact_digits(double value);
+std::string rounded_digits(double value, int significant = 4);
+std::string readable_bytes(double bytes);
+std::string readable_duration(double seconds);
+
+/// A finite decimal number as people type it: `+2`, `2.`, `.5`, `1E-9`, or Fortran's `1d-9`.
+std::optional<double> parse_real(std::string_view word);
+
+/// A whole number, always decimal: `010` is ten, and `1e6` is a million.
+std::optional<std::int64_t> parse_integer(std::string_view word);
+
+/// The candidate that `word` most likely misspells, if any is near.
+std::optional<std::string> closest_word(std::string_view word, const std::vector<std::string>& candidates);
+
+}  // namespace karpos

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "parallel/block.hpp"
+
+namespace karpos {
+
+/// A uniform grid in space, and this rank's block of it.
+struct Mesh {
+  Block block;
+  std::array<double, 3> origin{};  ///< Where point (0, 0, 0) is.
+  std::array<double, 3> spacing{};
+
+  double position(int axis, std::int64_t global_index) const {
+    return origin[axis] + static_cast<double>(global_index) * spacing[axis];
+  }
+};
+
+}  // namespace karpos

@@ -1,0 +1,206 @@
+#include "grid/transfer.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "base/text.hpp"
+
+namespace karpos {
+namespace {
+
+using Memory = Device::memory_space;
+
+/// Pairs each point of a box of a field with a place in a flat buffer, and copies one way or the other.
+/// A buffer stride of zero repeats a value along that axis.
+template <class Real, class Value>
+struct BufferCopy {
+  Field<Real> field;
+  Kokkos::View<Value*> buffer;
+  Vector<int> first, step;
+  Vector<std::int64_t> stride;
+  int first_component, components;
+
+  KARPOS_INLINE void operator()(int i, int j, int k) const {
+    Real* stored =
+        field.at(first.x + i * step.x, first.y + j * step.y, first.z + k * step.z, first_component);
+    Value* flat = buffer.data() + i * stride.x + j * stride.y + k * stride.z;
+    for (int component = 0; component < components; ++component, stored += field.pitch) {
+      if constexpr (std::is_const_v<Value>) {
+        *stored = static_cast<Real>(flat[component]);
+      } else {
+        flat[component] = static_cast<double>(*stored);
+      }
+    }
+  }
+};
+
+/// Points of a block, by local index, and how a buffer holds them.
+struct Selection {
+  Extent first, count, step{1, 1, 1};
+  std::array<std::int64_t, 3> stride;
+  int first_component = 0, components = 1;
+};
+
+/// Copies into the field if the values are constant, and out of it if not.
+template <class Real, class Value>
+void copy(const Field<Real>& field, const Selection& selection, std::span<Value> values) {
+  const HostView<Value> host(values.data(), values.size());
+  const auto buffer = Kokkos::create_mirror_view_and_copy(Memory(), host);
+  const auto& [first, count, step, stride, first_component, components] = selection;
+  for_each_point("grid::transfer", count,
+                 BufferCopy<Real, Value>{field,
+                                         buffer,
+                                         {first[0], first[1], first[2]},
+                                         {step[0], step[1], step[2]},
+                                         {stride[0], stride[1], stride[2]},
+                                         first_component,
+                                         components});
+  if constexpr (!std::is_const_v<Value>) Kokkos::deep_copy(host, buffer);
+  Kokkos::fence();
+}
+
+Box owned_box(const Block& block) {
+  return {{block.z.begin, block.y.begin, block.x.begin}, {block.z.count, block.y.count, block.x.count}};
+}
+
+Selection select_piece(const Box& piece, const Block& block, int components) {
+  Selection selection{.components = components};
+  std::int64_t stride = components;
+  for (int axis = 0; axis < 3; ++axis) {
+    selection.first[axis] = static_cast<int>(piece.first[2 - axis]) - block[axis].begin;
+    selection.count[axis] = static_cast<int>(piece.count[2 - axis]);
+    selection.stride[axis] = stride;
+    stride *= selection.count[axis];
+  }
+  return selection;
+}
+
+Point point_in(const Box& piece, std::int64_t place, const Mesh& mesh, double time) {
+  Point point{.spacing = mesh.spacing, .time = time};
+  for (int axis = 0; axis < 3; ++axis) {
+    const std::int64_t index = piece.first[2 - axis] + place % piece.count[2 - axis];
+    place /= piece.count[2 - axis];
+    point.index[axis] = static_cast<double>(index);
+    point.position[axis] = mesh.position(axis, index);
+  }
+  return point;
+}
+
+/// Evaluates on all host threads, each with its own copy of the expression.
+std::vector<double> evaluate(const std::vector<Expression>& copies, const Box& piece, const Mesh& mesh,
+                             double time, double scale) {
+  std::vector<double> values(piece.size());
+  const auto threads = static_cast<int>(copies.size());
+  Kokkos::parallel_for("grid::sample", Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace>(0, threads),
+                       [&](int thread) {
+                         const auto share = Interval::share(static_cast<int>(values.size()), threads, thread);
+                         for (int place = share.begin; place < share.end; ++place) {
+                           values[place] = scale * copies[thread](point_in(piece, place, mesh, time));
+                         }
+                       });
+  return values;
+}
+
+}  // namespace
+
+template <class Real>
+Array as_array(const std::string& name, const Field<Real>& field, const Block& block) {
+  const auto copy_piece = [=](const Box& piece, auto values) {
+    copy(field, select_piece(piece, block, field.components), values);
+  };
+  Array array{.name = name,
+              .shape = {block.z.points, block.y.points, block.x.points},
+              .owned = owned_box(block),
+              .is_single_precision = std::is_same_v<Real, float>,
+              .get = copy_piece,
+              .set = copy_piece};
+  if (field.components > 1) {
+    array.shape.push_back(field.components);
+    array.owned.first.push_back(0);
+    array.owned.count.push_back(field.components);
+  }
+  return array;
+}
+
+template <class Real>
+void sample(const Node& expression, double time, double scale, const Mesh& mesh, const Field<Real>& field,
+            int component) {
+  if (volume(mesh.block.extent()) == 0) return;
+  const std::vector copies(Kokkos::DefaultHostExecutionSpace().concurrency(), expression.expression());
+  // One value serves a whole axis that the expression does not name.
+  Box distinct = owned_box(mesh.block);
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!copies.front().varies_along(axis)) distinct.count[2 - axis] = 1;
+  }
+  for (const Box& piece : distinct.pieces()) {
+    const auto values = evaluate(copies, piece, mesh, time, scale);
+    const auto bad = std::find_if_not(values.begin(), values.end(), [](double value) {
+      return std::abs(value) <= static_cast<double>(std::numeric_limits<Real>::max());
+    });
+    if (bad != values.end()) {
+      const Point point = point_in(piece, bad - values.begin(), mesh, time);
+      refuse(expression.location, text(quote(expression.text), " is not finite at (i, j, k) = (",
+                                       join(point.index, ", "), "), t = ", time));
+    }
+    Selection selection = select_piece(piece, mesh.block, 1);
+    selection.first_component = component;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (copies.front().varies_along(axis)) continue;
+      selection.count[axis] = mesh.block[axis].count;
+      selection.stride[axis] = 0;
+    }
+    copy(field, selection, std::span(values));
+  }
+}
+
+template <class Real>
+Picture middle_plane(const std::string& name, const Field<Real>& field, int component, const Mesh& mesh,
+                     const Communicator& ranks) {
+  constexpr int most_pixels = 1000;
+  const Extent points = mesh.block.global_extent();
+  const int normal = points[2] <= std::min(points[0], points[1]) ? 2 : points[1] <= points[0] ? 1 : 0;
+  const int across = normal == 0 ? 1 : 0, up = normal == 2 ? 1 : 2;
+
+  Selection selection{.first_component = component};
+  Extent pixels{};
+  std::int64_t stride = 1, offset = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    // The picture shows the points start, start + step, ... of each axis.
+    const int start = axis == normal ? points[axis] / 2 : 0;
+    const int step = axis == normal ? points[axis] : divide_up(points[axis], most_pixels);
+    const auto shown_below = [&](int index) { return divide_up(std::max(index - start, 0), step); };
+    const Axis& own = mesh.block[axis];
+    pixels[axis] = shown_below(points[axis]);
+    selection.first[axis] = start + shown_below(own.begin) * step - own.begin;
+    selection.count[axis] = shown_below(own.begin + own.count) - shown_below(own.begin);
+    selection.step[axis] = step;
+    selection.stride[axis] = stride;
+    offset += shown_below(own.begin) * stride;
+    stride *= pixels[axis];
+  }
+  std::vector<double> values(stride);
+  if (volume(selection.count) > 0) copy(field, selection, std::span(values).subspan(offset));
+  ranks.sum(values);
+
+  const auto [lowest, highest] = std::minmax_element(values.begin(), values.end());
+  const std::string_view axes = "xyz";
+  return {.title = text(name, " at ", axes[normal], " = ", mesh.position(normal, points[normal] / 2), "; ",
+                        axes[across], " across, ", axes[up], " up"),
+          .width = pixels[across],
+          .height = pixels[up],
+          .values = values,
+          .aspect = points[across] * mesh.spacing[across] / (points[up] * mesh.spacing[up]),
+          .lowest = *lowest,
+          .highest = *highest};
+}
+
+template Array as_array(const std::string&, const Field<float>&, const Block&);
+template Array as_array(const std::string&, const Field<double>&, const Block&);
+template void sample(const Node&, double, double, const Mesh&, const Field<float>&, int);
+template void sample(const Node&, double, double, const Mesh&, const Field<double>&, int);
+template Picture middle_plane(const std::string&, const Field<float>&, int, const Mesh&, const Communicator&);
+template Picture middle_plane(const std::string&, const Field<double>&, int, const Mesh&,
+                              const Communicator&);
+
+}  // namespace karpos

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "base/errors.hpp"
+
+namespace karpos {
+
+using Path = std::filesystem::path;
+
+/// The error for a failed system call, with the cause that `errno` gives.
+Error file_error(const std::string& action, const Path& path);
+
+void append_to_file(const Path& path, std::string_view content);
+
+/// Waits until a file or folder is on the disk.
+void sync_to_disk(const Path& path);
+
+/// The name under which a file is written until it is whole.
+Path unfinished_name(const Path& path);
+
+/// Replaces a file so that a reader, or a crash, finds either the old content or the new.
+void write_atomically(const Path& path, std::string_view content);
+
+/// The CRC-32 of some text or of a whole file, as eight hexadecimal digits.
+std::string text_checksum(std::string_view content);
+std::string file_checksum(const Path& path);
+
+/// A number for a file name, padded so that names sort in order.
+std::string zero_padded(std::int64_t number, int digits);
+
+}  // namespace karpos

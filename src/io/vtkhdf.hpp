@@ -1,0 +1,22 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "io/hdf5.hpp"
+
+namespace karpos {
+
+/// Fields on a uniform grid. Arrays have the shape [z, y, x] or [z, y, x, components].
+struct GridSnapshot {
+  std::array<std::int64_t, 3> cells{};  ///< One fewer than the points along each axis.
+  std::array<double, 3> origin{}, spacing{};
+  std::vector<Array> point_data, cell_data;
+};
+
+/// Adds the group that ParaView reads as image data.
+void write_vtkhdf(Hdf5File& file, const GridSnapshot& snapshot);
+
+}  // namespace karpos

@@ -1,0 +1,129 @@
+#include "parallel/backend.hpp"
+
+#include <algorithm>
+#include <fstream>
+#include <limits>
+#include <thread>
+
+#include "base/stopwatch.hpp"
+#include "base/text.hpp"
+#include "parallel/loops.hpp"
+
+namespace karpos {
+namespace {
+
+#if KARPOS_GPU
+
+#if defined(KOKKOS_ENABLE_CUDA)
+#define KARPOS_RUNTIME(name) cuda##name
+using DeviceProperties = cudaDeviceProp;
+#else
+#define KARPOS_RUNTIME(name) hip##name
+using DeviceProperties = hipDeviceProp_t;
+#endif
+
+int choose_device(const Communicator& ranks) {
+  int count = 0;
+  const auto status = KARPOS_RUNTIME(GetDeviceCount)(&count);
+  if (status != KARPOS_RUNTIME(Success) || count == 0) {
+    throw resource_error(text("this karpos was built for ", Backend::name(),
+                              ", but finds no usable GPU: ", KARPOS_RUNTIME(GetErrorString)(status)));
+  }
+  return ranks.local_rank() % count;
+}
+
+#else
+
+int choose_device(const Communicator& /*ranks*/) { return 0; }
+
+/// The value of the first "name: value" line of a file under /proc.
+std::string system_fact(const std::string& file, const std::string& name) {
+  std::ifstream lines(file);
+  for (std::string line; std::getline(lines, line);) {
+    if (line.starts_with(name)) return std::string(trim(line.substr(line.find(':') + 1)));
+  }
+  return {};
+}
+
+#endif
+
+/// More threads than cores would make every barrier wait for the scheduler.
+int choose_threads(const Communicator& ranks) {
+  if (const char* asked = std::getenv("OMP_NUM_THREADS")) return std::max(1, std::atoi(asked));
+  int allowed = 1;
+#if defined(KOKKOS_ENABLE_OPENMP)
+  allowed = omp_get_num_procs();
+#endif
+  return std::clamp(static_cast<int>(std::thread::hardware_concurrency()) / ranks.local_size(), 1, allowed);
+}
+
+}  // namespace
+
+Backend::Backend(const Communicator& ranks) { start_kokkos(choose_threads(ranks), choose_device(ranks)); }
+
+Backend::~Backend() { Kokkos::finalize(); }
+
+std::string Backend::name() { return lower_case(Device::name()); }
+
+std::string Backend::kokkos_version() {
+  return text(KOKKOS_VERSION / 10000, '.', KOKKOS_VERSION / 100 % 100, '.', KOKKOS_VERSION % 100);
+}
+
+int Backend::vector_bits() { return on_gpu ? 0 : 64 * pack_width<double>; }
+
+int Backend::threads() { return Kokkos::DefaultHostExecutionSpace().concurrency(); }
+
+#if KARPOS_GPU
+
+namespace {
+
+DeviceProperties device_properties() {
+  int number = 0;
+  DeviceProperties properties{};
+  static_cast<void>(KARPOS_RUNTIME(GetDevice)(&number));
+  static_cast<void>(KARPOS_RUNTIME(GetDeviceProperties)(&properties, number));
+  return properties;
+}
+
+}  // namespace
+
+std::string Backend::device() { return device_properties().name; }
+
+double Backend::free_memory() {
+  std::size_t free = 0, total = 0;
+  static_cast<void>(KARPOS_RUNTIME(MemGetInfo)(&free, &total));
+  return static_cast<double>(free);
+}
+
+int processor_count() {
+  static const int count = device_properties().multiProcessorCount;
+  return count;
+}
+
+#else
+
+std::string Backend::device() { return system_fact("/proc/cpuinfo", "model name"); }
+
+double Backend::free_memory() {
+  const auto kibibytes = parse_real(split(system_fact("/proc/meminfo", "MemAvailable"), ' ').front());
+  return 1024 * kibibytes.value_or(std::numeric_limits<double>::infinity());
+}
+
+int processor_count() { return Device().concurrency(); }
+
+#endif
+
+double Backend::copy_bandwidth() {
+  constexpr std::int64_t count = on_gpu ? 1 << 28 : 1 << 25;
+  const Kokkos::View<double*> from("bandwidth::from", count), to("bandwidth::to", count);
+  double fastest = std::numeric_limits<double>::infinity();
+  for (int repeat = 0; repeat < 5; ++repeat) {
+    Kokkos::fence();
+    const Stopwatch watch;
+    Kokkos::deep_copy(to, from);
+    fastest = std::min(fastest, watch.seconds());
+  }
+  return 2.0 * sizeof(double) * count / fastest;
+}
+
+}  // namespace karpos

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <string>
+
+#include "parallel/communicator.hpp"
+
+namespace karpos {
+
+/// Starts Kokkos, and tells host-only code about it.
+class Backend {
+ public:
+  /// Each rank takes its own GPU, or its share of the machine's cores unless OMP_NUM_THREADS is set.
+  explicit Backend(const Communicator& ranks);
+  Backend(const Backend&) = delete;
+  Backend& operator=(const Backend&) = delete;
+  ~Backend();
+
+  /// "serial", "openmp", "cuda" or "hip".
+  static std::string name();
+  static std::string kokkos_version();
+
+  /// Bits in a vector register that the kernels use; 0 on a GPU.
+  static int vector_bits();
+
+  // The rest need a live Backend.
+
+  /// The processor's or the GPU's name.
+  static std::string device();
+  static int threads();
+
+  /// Bytes that arrays can still take on this device.
+  static double free_memory();
+
+  /// Bytes read plus bytes written each second by a copy far larger than the caches.
+  static double copy_bandwidth();
+};
+
+}  // namespace karpos

@@ -1,0 +1,53 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+
+#include "parallel/pack.hpp"
+
+namespace karpos {
+
+/// Three scalars or three packs.
+template <class T>
+struct Vector {
+  T x, y, z;
+
+  /// Converts, or broadcasts to packs.
+  template <class Other>
+  KARPOS_INLINE Vector<Other> as() const {
+    return {Other(x), Other(y), Other(z)};
+  }
+
+  friend KARPOS_INLINE Vector operator+(const Vector& a, const Vector& b) {
+    return {a.x + b.x, a.y + b.y, a.z + b.z};
+  }
+  friend KARPOS_INLINE Vector operator-(const Vector& a, const Vector& b) {
+    return {a.x - b.x, a.y - b.y, a.z - b.z};
+  }
+  friend KARPOS_INLINE Vector operator*(const T& scale, const Vector& a) {
+    return {scale * a.x, scale * a.y, scale * a.z};
+  }
+  friend KARPOS_INLINE T dot(const Vector& a, const Vector& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
+  friend KARPOS_INLINE Vector cross(const Vector& a, const Vector& b) {
+    return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};
+  }
+};
+
+inline Vector<double> to_vector(const std::array<double, 3>& values) {
+  return {values[0], values[1], values[2]};
+}
+
+/// Loads a vector whose components lie `stride` values apart.
+template <class T, class Value, class Stride>
+KARPOS_INLINE Vector<T> load_vector(const Value* from, Stride stride) {
+  return {load<T>(from), load<T>(from + stride), load<T>(from + 2 * stride)};
+}
+
+template <class T, class Value, class Stride>
+KARPOS_INLINE void store_vector(Value* to, Stride stride, const Vector<T>& vector) {
+  store(to, vector.x);
+  store(to + stride, vector.y);
+  store(to + 2 * stride, vector.z);
+}
+
+}  // namespace karpos

@@ -1,0 +1,110 @@
+// The communicator of a build with MPI.
+#include <mpi.h>
+
+#include <algorithm>
+#include <array>
+#include <climits>
+#include <thread>
+#include <vector>
+
+#include "base/stopwatch.hpp"
+#include "parallel/communicator.hpp"
+#include "parallel/launcher.hpp"
+
+namespace karpos {
+namespace {
+
+template <class Value>
+void reduce(const Communicator& ranks, std::span<Value> values, MPI_Datatype type, MPI_Op operation) {
+  if (ranks.size() == 1) return;
+  MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), type, operation,
+                MPI_Comm_f2c(ranks.mpi_handle()));
+}
+
+/// MPI counts in `int`, so a long message goes in pieces, which arrive in order.
+template <class Post>
+void post(std::span<const Communicator::Message> messages, Post start, MPI_Comm ranks,
+          std::vector<MPI_Request>& requests) {
+  for (const auto& [rank, data, bytes] : messages) {
+    for (std::size_t done = 0; done < bytes; done += INT_MAX) {
+      const auto count = static_cast<int>(std::min<std::size_t>(bytes - done, INT_MAX));
+      start(static_cast<char*>(data) + done, count, MPI_BYTE, rank, 0, ranks, &requests.emplace_back());
+    }
+  }
+}
+
+}  // namespace
+
+void Communicator::sum(std::span<double> values) const { reduce(*this, values, MPI_DOUBLE, MPI_SUM); }
+void Communicator::sum(std::span<std::int64_t> values) const { reduce(*this, values, MPI_INT64_T, MPI_SUM); }
+void Communicator::sum(std::span<std::uint64_t> values) const {
+  reduce(*this, values, MPI_UINT64_T, MPI_SUM);
+}
+void Communicator::minimum(std::span<std::int64_t> values) const {
+  reduce(*this, values, MPI_INT64_T, MPI_MIN);
+}
+void Communicator::minimum(std::span<double> values) const { reduce(*this, values, MPI_DOUBLE, MPI_MIN); }
+void Communicator::maximum(std::span<double> values) const { reduce(*this, values, MPI_DOUBLE, MPI_MAX); }
+
+void Communicator::broadcast(std::string& content, int from) const {
+  if (size_ == 1) return;
+  auto length = static_cast<int>(content.size());
+  MPI_Bcast(&length, 1, MPI_INT, from, MPI_Comm_f2c(handle_));
+  content.resize(length);
+  MPI_Bcast(content.data(), length, MPI_CHAR, from, MPI_Comm_f2c(handle_));
+}
+
+void Communicator::exchange(std::span<const Message> sends, std::span<const Message> receives) const {
+  if (sends.empty() && receives.empty()) return;
+  std::vector<MPI_Request> requests;
+  post(receives, MPI_Irecv, MPI_Comm_f2c(handle_), requests);
+  post(sends, MPI_Isend, MPI_Comm_f2c(handle_), requests);
+  MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+}
+
+bool Communicator::all_have_failed() const {
+  if (size_ == 1) return true;
+  constexpr double patience_seconds = 10;
+  MPI_Request request = MPI_REQUEST_NULL;
+  MPI_Ibarrier(MPI_Comm_f2c(failure_handle_), &request);
+  int arrived = 0;
+  for (const Stopwatch waited; arrived == 0 && waited.seconds() < patience_seconds;
+       std::this_thread::yield()) {
+    MPI_Test(&request, &arrived, MPI_STATUS_IGNORE);
+  }
+  return arrived != 0;
+}
+
+void Communicator::end_all_ranks(int status) const {
+  if (size_ > 1) MPI_Abort(MPI_Comm_f2c(handle_), status);
+}
+
+MpiSession::MpiSession() : started_(started_by_launcher()) {
+  if (!started_) return;
+  int provided = 0;
+  MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
+  MPI_Comm_rank(MPI_COMM_WORLD, &world_.rank_);
+  MPI_Comm_size(MPI_COMM_WORLD, &world_.size_);
+  MPI_Comm failures = MPI_COMM_NULL, machine = MPI_COMM_NULL;
+  MPI_Comm_dup(MPI_COMM_WORLD, &failures);
+  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+  MPI_Comm_rank(machine, &world_.local_rank_);
+  MPI_Comm_size(machine, &world_.local_size_);
+  MPI_Comm_free(&machine);
+  world_.handle_ = MPI_Comm_c2f(MPI_COMM_WORLD);
+  world_.failure_handle_ = MPI_Comm_c2f(failures);
+}
+
+MpiSession::~MpiSession() {
+  if (started_) MPI_Finalize();
+}
+
+std::string MpiSession::library() {
+  std::array<char, MPI_MAX_LIBRARY_VERSION_STRING> version{};
+  int length = 0;
+  MPI_Get_library_version(version.data(), &length);
+  const std::string whole = version.data();
+  return whole.substr(0, whole.find_first_of(",\n"));
+}
+
+}  // namespace karpos

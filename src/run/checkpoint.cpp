@@ -1,0 +1,157 @@
+#include "run/checkpoint.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <set>
+
+#include "base/hash.hpp"
+#include "base/text.hpp"
+#include "io/hdf5.hpp"
+#include "io/json.hpp"
+
+namespace karpos {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Clock, step, time, stage, stage_first_step, stage_start_time, stage_ended)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputMarks::TableMark, bytes, last_step, last_stage)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputMarks, tables, snapshots)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckpointHeader, clock, outputs, physics, input)
+
+namespace {
+
+constexpr int checkpoint_format = 1;
+
+/// Sums a hash of each value with its global index, so the total is the same on any number of ranks.
+class Checksum {
+ public:
+  explicit Checksum(Shape shape) : shape_(std::move(shape)) {}
+
+  void operator()(const Box& piece, std::span<const double> values) {
+    // Trailing axes that the piece spans whole make one run of consecutive indices.
+    auto partial = std::ssize(shape_) - 1;
+    std::int64_t run = piece.count[partial];
+    while (partial > 0 && piece.count[partial] == shape_[partial]) run *= piece.count[--partial];
+    for (std::int64_t start = 0; start < std::ssize(values); start += run) {
+      const std::int64_t first = global_index(piece, start);
+      std::uint64_t sum = 0, not_finite = 0;
+      for (std::int64_t at = 0; at < run; ++at) {
+        sum += hash_at(first + at, std::bit_cast<std::uint64_t>(values[start + at]));
+        not_finite += std::isfinite(values[start + at]) ? 0 : 1;
+      }
+      totals_[0] += sum;
+      totals_[1] += not_finite;
+    }
+  }
+
+  void combine(const Communicator& ranks) { ranks.sum(totals_); }
+  std::string digits() const { return text(std::hex, totals_[0]); }
+  bool all_finite() const { return totals_[1] == 0; }
+
+ private:
+  std::int64_t global_index(const Box& piece, std::int64_t place) const {
+    std::int64_t index = 0, stride = 1;
+    for (auto axis = std::ssize(shape_) - 1; axis >= 0; --axis) {
+      index += stride * (piece.first[axis] + place % piece.count[axis]);
+      place /= piece.count[axis];
+      stride *= shape_[axis];
+    }
+    return index;
+  }
+
+  Shape shape_;
+  std::array<std::uint64_t, 2> totals_{};
+};
+
+Error damaged(const Path& file, const std::string& cause) {
+  return input_error(text("cannot read '", file.string(), "': ", cause));
+}
+
+nlohmann::json read_contents(const Hdf5File& file, const Path& path) {
+  const std::string written = file.text_attribute("/", "karpos");
+  auto contents = nlohmann::json::parse(written, nullptr, false);
+  if (text_checksum(written) != file.text_attribute("/", "checksum") || !contents.is_object()) {
+    throw damaged(path, "its header fails its checksum");
+  }
+  if (contents["format"] != checkpoint_format) {
+    throw damaged(path, text("it has format ", contents["format"], ", from a later release of Karpos"));
+  }
+  return contents;
+}
+
+void prune(const Folder& folder) {
+  const auto all = folder.list_checkpoints();
+  std::set<int> stages_kept{-1};
+  for (auto file = all.rbegin(); file != all.rend(); ++file) {
+    const bool is_last_of_stage = stages_kept.insert(file->ended_stage).second;
+    if (!is_last_of_stage && file - all.rbegin() >= 2) std::filesystem::remove(file->path);
+  }
+}
+
+}  // namespace
+
+Path write_checkpoint(const Folder& folder, const CheckpointHeader& header, bool at_stage_end,
+                      const State& state, const Communicator& ranks) {
+  const Clock& clock = header.clock;
+  Path path = folder.checkpoint(clock.step, at_stage_end ? std::optional(clock.stage) : std::nullopt);
+  const auto require_finite = [&](bool is_finite, const std::string& name) {
+    if (!is_finite) throw numerical_error(text("'", name, "' is not finite at step ", clock.step));
+  };
+  Hdf5File::create(path, ranks, true, [&](Hdf5File& file) {
+    nlohmann::json contents = header;
+    contents["format"] = checkpoint_format;
+    for (const auto& [name, values] : state.numbers) {
+      require_finite(
+          std::all_of(values->begin(), values->end(), [](double value) { return std::isfinite(value); }),
+          name);
+      contents["numbers"][name] = *values;
+    }
+    file.add_group("/state");
+    for (const Array& array : state.arrays) {
+      Checksum checksum(array.shape);
+      file.write("/state", array, std::ref(checksum));
+      checksum.combine(ranks);
+      require_finite(checksum.all_finite(), array.name);
+      contents["checksums"][array.name] = checksum.digits();
+    }
+    const std::string written = ranks.from_root([&] { return json_text(contents); });
+    file.set_attribute("/", "karpos", written);
+    file.set_attribute("/", "checksum", text_checksum(written));
+  });
+  ranks.on_root([&] { prune(folder); });
+  return path;
+}
+
+CheckpointHeader read_checkpoint_header(const Path& file, const Communicator& ranks) {
+  // The root reads alone, so that a damaged file cannot leave other ranks waiting inside the library.
+  const auto contents = ranks.from_root([&] { return json_text(read_contents(Hdf5File(file, {}), file)); });
+  return nlohmann::json::parse(contents).get<CheckpointHeader>();
+}
+
+void read_checkpoint_state(const Path& file, const State& state, const Communicator& ranks) {
+  auto contents = nlohmann::json::parse(ranks.from_root([&] {
+    const Hdf5File alone(file, {});
+    const auto verified = read_contents(alone, file);
+    for (const Array& array : state.arrays) {
+      if (const Shape stored = alone.shape("/state", array.name); stored != array.shape) {
+        throw damaged(file, text("its '", array.name, "' has the shape [", join(stored, ", "),
+                                 "], but this run needs [", join(array.shape, ", "), "]"));
+      }
+    }
+    return json_text(verified);
+  }));
+  const Hdf5File shared(file, ranks);
+  for (const Array& array : state.arrays) {
+    Checksum checksum(array.shape);
+    shared.read("/state", array, std::ref(checksum));
+    checksum.combine(ranks);
+    if (contents["checksums"][array.name] != checksum.digits()) {
+      throw damaged(file, text("its '", array.name, "' fails its checksum"));
+    }
+  }
+  for (const auto& [name, values] : state.numbers) {
+    if (!contents["numbers"].contains(name)) throw damaged(file, text("it holds no '", name, "'"));
+    contents["numbers"][name].get_to(*values);
+  }
+}
+
+}  // namespace karpos

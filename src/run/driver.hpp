@@ -1,0 +1,71 @@
+#pragma once
+
+#include <memory>
+
+#include "run/outputs.hpp"
+#include "run/stage.hpp"
+#include "run/stop.hpp"
+#include "run/summary.hpp"
+
+namespace karpos {
+
+/// Makes an input's simulation, after checking that it fits in memory.
+std::unique_ptr<Simulation> create_simulation(const Input& input, const Communicator& ranks);
+
+/// What all the runs of one command share.
+struct Session {
+  Communicator ranks;
+  StopConditions stop;
+  bool resume = false;
+};
+
+/// Takes one run from its input to its report.
+class Driver {
+ public:
+  Driver(Input input, Folder folder, const Session& session, std::vector<std::string> warnings = {});
+
+  /// Returns `done` or `stopped_early`. A failure is noted in the folder and thrown on; one that comes
+  /// before the first step leaves the folder as it was.
+  Exit run();
+
+  const Summary& summary() const { return summary_; }
+
+ private:
+  void set_initial_state();
+  void take_over_folder(bool is_resumed);
+  Exit run_stages();
+
+  /// Runs until the stage is over or there is a reason to stop.
+  void run_stage(const Stage& stage);
+
+  /// Returns the seconds that it took.
+  double run_leg(const Stage& stage, std::int64_t most_steps);
+  void checkpoint(bool at_stage_end);
+  void finish(const std::string& status);
+  Error note_failure(const Error& error);
+
+  // These two are for one rank to call.
+  void conclude(const std::string& status, const Figures& figures);
+  void write_summary();
+
+  Input input_;
+  Folder folder_;
+  const Session& session_;
+  const Communicator& ranks_;
+  std::vector<std::string> warnings_;
+  Cadence checkpoints_;
+  Summary summary_;
+  Stopwatch lap_;
+
+  Fingerprint physics_;
+  std::unique_ptr<Simulation> simulation_;
+  std::unique_ptr<Outputs> outputs_;
+  Clock clock_;
+
+  Path last_checkpoint_;
+  Stopwatch since_checkpoint_;
+  double slowest_checkpoint_ = 0;
+  std::string stop_reason_;
+};
+
+}  // namespace karpos

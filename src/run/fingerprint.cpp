@@ -1,0 +1,87 @@
+#include "run/fingerprint.hpp"
+
+#include "base/text.hpp"
+#include "io/files.hpp"
+
+namespace karpos {
+namespace {
+
+std::string signature(const Node& scalar) {
+  if (const auto* whole = std::get_if<std::int64_t>(&scalar.value)) return text(*whole);
+  if (const auto* real = std::get_if<double>(&scalar.value)) return exact_digits(*real);
+  if (const auto* file = std::get_if<Path>(&scalar.value))
+    return "a file with CRC-32 " + file_checksum(*file);
+  if (const auto* expression = std::get_if<std::shared_ptr<const Expression>>(&scalar.value)) {
+    return (*expression)->signature();
+  }
+  return scalar.text;
+}
+
+/// The stage that a dotted key belongs to, or -1.
+std::int64_t stage_of(const std::string& path) {
+  return path.starts_with("stages.") ? parse_integer(split(path, '.')[1]).value_or(-1) : -1;
+}
+
+bool is_stage_length(const std::string& path) {
+  const auto steps = split(path, '.');
+  return stage_of(path) >= 0 && steps.size() == 4 && (steps[3] == "steps" || steps[3] == "time");
+}
+
+}  // namespace
+
+Fingerprint::Fingerprint(const Node& settings) {
+  for (const Node& entry : settings.children) {
+    // Constants count where they are used.
+    if (entry.key != "output" && entry.key != "constants") add(entry, entry.key, false);
+  }
+}
+
+void Fingerprint::add(const Node& node, const std::string& path, bool is_default) {
+  is_default = is_default || node.is_default;
+  if (node.children.empty()) {
+    values_[path] = node.is_scalar() ? signature(node) : "{}";
+    if (is_default) defaults_.insert(path);
+  }
+  for (std::size_t position = 0; position < node.children.size(); ++position) {
+    const Node& child = node.children[position];
+    add(child, child_path(path, node.is_list() ? text(position) : child.key), is_default);
+  }
+}
+
+std::string Fingerprint::checksum() const {
+  std::string all;
+  for (const auto& [path, value] : values_) {
+    if (!defaults_.contains(path)) all += text(path, '=', value, '\n');
+  }
+  return text_checksum(all);
+}
+
+std::vector<std::string> Fingerprint::conflicts_with(const Values& earlier, const Clock& clock) const {
+  std::int64_t earlier_stages = 0;
+  std::set<std::string> paths;
+  for (const auto& [path, value] : values_) paths.insert(path);
+  for (const auto& [path, value] : earlier) {
+    paths.insert(path);
+    earlier_stages = std::max(earlier_stages, stage_of(path) + 1);
+  }
+  std::vector<std::string> conflicts;
+  for (const std::string& path : paths) {
+    const auto then = earlier.find(path), now = values_.find(path);
+    const std::string was = then == earlier.end() ? "not set" : then->second;
+    const std::string is = now == values_.end() ? "not set" : now->second;
+    // A key that a later release has added, left at its default, changes nothing.
+    const bool is_new_default = then == earlier.end() && defaults_.contains(path);
+    if (was == is || is_new_default || stage_of(path) >= earlier_stages) continue;
+    if (is_stage_length(path) && stage_of(path) >= clock.stage) {
+      const double done = path.ends_with("steps") ? static_cast<double>(clock.steps_in_stage())
+                                                  : Clock::earliest(clock.time) - clock.stage_start_time;
+      if (stage_of(path) > clock.stage || parse_real(is).value_or(done) >= done) continue;
+      conflicts.push_back(text(path, ": is ", is, ", but the run is already at ", rounded_digits(done, 12)));
+    } else {
+      conflicts.push_back(text(path, ": was ", was, ", is ", is));
+    }
+  }
+  return conflicts;
+}
+
+}  // namespace karpos

@@ -1,0 +1,65 @@
+#include "run/module.hpp"
+
+#include "base/text.hpp"
+
+namespace karpos {
+namespace {
+
+/// Adds the checkpoint as a start that excludes every other key of the section.
+Key with_checkpoint(Key initial) {
+  const auto own_names = initial.child_names();
+  initial.children.push_back(Key::file("checkpoint", "start a new run from the fields of this checkpoint"));
+  for (Key::Alternatives& group : initial.alternatives) group.names.emplace_back("checkpoint");
+  if (initial.alternatives.empty()) {
+    for (const std::string& name : own_names) initial = initial.at_most_one_of({name, "checkpoint"});
+  }
+  return initial;
+}
+
+}  // namespace
+
+Key Module::schema() const {
+  constexpr std::size_t most_stages = 10'000;
+  std::vector<Key> all{
+      Key::choice("module", "the kind of simulation", {name}).required(),
+      Key::choice("precision", "floating-point precision of the fields", precisions)
+          .defaults_to(precisions.front()),
+      Key::integer("seed", "key of the random numbers").at_least(0).defaults_to("12345"),
+      Key::dictionary("constants", "names for use in any number or expression; each may use those above it",
+                      Key::real("", ""))};
+  for (const Key& key : keys) all.push_back(key.name == "initial" ? with_checkpoint(key) : key);
+  all.push_back(Key::one_of("stages", "what to do, in order", stages).list(1, most_stages).required());
+
+  std::vector<Key> files{Cadence::key("series", "rows of series.csv").defaults_to(default_series),
+                         Cadence::key("fields", "snapshots for ParaView").defaults_to("true"),
+                         Cadence::key("checkpoint", "checkpoints", true).defaults_to("{minutes: 15}")};
+  files.insert(files.end(), outputs.begin(), outputs.end());
+  all.push_back(Key::section("output", "what is written, and how often", files).defaults_to("{}"));
+  all.push_back(Key::dictionary("sweep",
+                                "dotted keys, each with a list of values to run; `zip: true` pairs the lists",
+                                Key::anything("", "")));
+  const Key schema = Key::section(name, help, all);
+  return check ? schema.checked_by(check) : schema;
+}
+
+Key timed_stage(const std::string& name, const std::string& help, const std::string& time_unit,
+                std::vector<Key> keys) {
+  keys.insert(keys.begin(),
+              {Key::integer("steps", "length of the stage; 0 only measures").at_least(0).at_most(1e14),
+               Key::real("time", "length of the stage in time").in(time_unit).at_least(0)});
+  return Key::section(name, help, std::move(keys)).exactly_one_of({"steps", "time"});
+}
+
+const Module& find_module(const std::vector<Module>& modules, const std::string& name,
+                          const Location& where) {
+  std::vector<std::string> names;
+  for (const Module& module : modules) {
+    if (module.name == lower_case(trim(name))) return module;
+    names.push_back(module.name);
+  }
+  const auto near = closest_word(name, names);
+  refuse(where, "unknown module " + quote(name),
+         near ? text("did you mean '", *near, "'?") : "the modules are " + join(names, ", "));
+}
+
+}  // namespace karpos

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "config/key.hpp"
+#include "parallel/communicator.hpp"
+#include "run/simulation.hpp"
+
+namespace karpos {
+
+/// A finished point of a sweep.
+struct SweepPoint {
+  std::vector<Node> settings;             ///< The resolved value of each swept key; `key` is the dotted key.
+  std::map<std::string, double> results;  ///< Vectors are split by component: `m.0`, `m.1`, `m.2`.
+};
+
+struct SweepAnalysis {
+  Results results;
+  Figures figures;
+  std::vector<std::string> warnings;
+};
+
+/// A case of `karpos bench`.
+struct Benchmark {
+  std::string name;
+  std::string input;          ///< YAML with one stage, whose steps make one timed repeat.
+  double bytes_per_work = 0;  ///< The least memory traffic that the work allows.
+  std::string check;          ///< A column of the series whose final value shows that the answer is right.
+};
+
+/// A kind of simulation: a schema, and a way to make a `Simulation` from input that has passed it.
+struct Module {
+  std::string name, help;
+  std::string work_unit;  ///< What throughput counts, such as "node-steps".
+  std::string time_unit;
+  std::vector<std::string> precisions{"double"};
+
+  /// Its own top-level keys. If one is named `initial`, users may give `initial: {checkpoint: FILE}` instead.
+  std::vector<Key> keys;
+  /// The kinds of stage, each a section. The driver ends a stage at its `steps` or `time`, if it has either.
+  std::vector<Key> stages;
+  /// A `Cadence::key` for each of its tables.
+  std::vector<Key> outputs;
+  std::string default_series = "{steps: 1}";
+
+  /// Checks across sections, on input that is otherwise right.
+  Key::Rule check;
+
+  /// Bytes of arrays that the whole run needs.
+  std::function<double(const Node& input)> memory;
+
+  std::function<std::unique_ptr<Simulation>(const Node& input, const Communicator& ranks)> create;
+
+  /// What a sweep shows as a whole, if anything.
+  std::function<SweepAnalysis(const std::vector<SweepPoint>& points)> analyse_sweep;
+
+  std::vector<Benchmark> benchmarks;
+
+  /// Its keys together with those that every module has.
+  Key schema() const;
+};
+
+/// A section for a stage that lasts `steps` steps or a `time`, with further keys of the module's.
+Key timed_stage(const std::string& name, const std::string& help, const std::string& time_unit,
+                std::vector<Key> keys);
+
+/// The module of this name, in any case. Otherwise it throws, naming `where` and the likely one.
+const Module& find_module(const std::vector<Module>& modules, const std::string& name,
+                          const Location& where = {});
+
+}  // namespace karpos

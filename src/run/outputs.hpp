@@ -1,0 +1,62 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "run/checkpoint.hpp"
+
+namespace karpos {
+
+/// The files that grow as a run goes on: the series, the module's other tables, and the snapshots.
+class Outputs {
+ public:
+  /// Carries on from `marks`, cutting off whatever an earlier attempt wrote after them.
+  Outputs(Folder folder, const Input& input, Simulation& simulation, OutputMarks marks,
+          const Communicator& ranks);
+
+  /// Why the files cannot be carried on from `marks`; empty if they can.
+  static std::string obstacle(const Folder& folder, const OutputMarks& marks);
+
+  const Cadence& series_cadence() const { return tables_.front().cadence; }
+  void add_series_row(const Clock& clock, std::span<const double> measurements);
+
+  /// The next step and time at which the driver must stop for an output.
+  std::int64_t next_step(const Clock& now) const;
+  double next_time(const Clock& now) const;
+
+  void write_first(const Clock& clock);
+  void write_due(const Clock& before, const Clock& now);
+
+  /// At the end of a stage. The rows come after its checkpoint, so that a stage that is later made
+  /// longer has just the rows that it would have had from the start.
+  void write_last_snapshot(const Clock& clock);
+  void write_last_rows(const Clock& clock);
+
+  /// Writes out all that is held back. With `durable` it is then on the disk.
+  void flush(bool durable);
+
+  const OutputMarks& marks() const { return marks_; }
+
+ private:
+  struct OpenTable {
+    Table table;
+    Cadence cadence;
+    std::vector<double> pending;
+  };
+
+  void add_rows(OpenTable& open, const Clock& clock, std::span<const double> values);
+  void write_rows(OpenTable& open, const Clock& clock);
+  void write_snapshot(const Clock& clock);
+  void write_pending();
+
+  Folder folder_;
+  std::string input_yaml_;
+  Simulation& simulation_;
+  Communicator ranks_;
+  std::vector<OpenTable> tables_;  ///< The series first.
+  Cadence snapshots_;
+  OutputMarks marks_;
+  std::size_t snapshots_synced_ = 0;
+};
+
+}  // namespace karpos

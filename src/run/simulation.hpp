@@ -1,0 +1,76 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "io/figures.hpp"
+#include "io/vtkhdf.hpp"
+#include "run/leg.hpp"
+#include "run/results.hpp"
+
+namespace karpos {
+
+/// Everything that steers a simulation besides its input and the clock. Checkpoints hold just this.
+struct State {
+  /// Numbers that are the same on every rank, such as running averages or the last time step.
+  struct Numbers {
+    std::string name;
+    std::vector<double>* values;
+  };
+
+  std::vector<Array> arrays;
+  std::vector<Numbers> numbers;
+};
+
+struct Column {
+  std::string name;
+  std::string plot;  ///< Columns that name the same plot share it in the report; empty for none.
+};
+
+/// A CSV file besides the series, `<name>.csv`, written as `output.<name>` says.
+struct Table {
+  std::string name;
+  std::vector<std::string> columns;
+  std::function<std::vector<double>()> rows;  ///< The values of one or more rows, one after another.
+};
+
+/// One run of a module. The driver makes every call on every rank, and reads answers from the root.
+/// A simulation writes no file of the run's folder and never learns whether it was resumed.
+class Simulation {
+ public:
+  Simulation() = default;
+  Simulation(const Simulation&) = delete;
+  Simulation& operator=(const Simulation&) = delete;
+  virtual ~Simulation() = default;
+
+  /// Lines for the log that tell what is being simulated.
+  virtual std::vector<std::string> describe() const = 0;
+
+  /// Sets the arrays from the input. It is not called when they come from a checkpoint.
+  virtual void initialise() = 0;
+
+  /// Views of the state as it is now; they last until the next step.
+  virtual State state() = 0;
+
+  /// Takes up an item of `stages`, such as `run: {steps: 10}`. After a resume the clock may be part-way in.
+  virtual void begin_stage(const Node& stage, const Clock& clock) = 0;
+
+  /// Takes steps until the leg closes. A state that is not finite throws `numerical_error`.
+  virtual void advance(Leg& leg) = 0;
+
+  virtual std::vector<Column> columns() const = 0;
+  virtual std::vector<double> measure() = 0;
+  virtual Results results() = 0;
+
+  /// What one step amounts to, in the module's `work_unit`.
+  virtual double work_per_step() const = 0;
+
+  virtual std::vector<Table> tables() { return {}; }
+  virtual std::optional<GridSnapshot> snapshot() { return std::nullopt; }
+
+  /// What the report shows of the present state, after the plots of the series.
+  virtual Figures figures() { return {}; }
+};
+
+}  // namespace karpos

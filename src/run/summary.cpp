@@ -1,0 +1,120 @@
+#include "run/summary.hpp"
+
+#include <algorithm>
+#include <fstream>
+
+#include "base/text.hpp"
+#include "io/json.hpp"
+#include "io/log.hpp"
+#include "parallel/backend.hpp"
+
+namespace karpos {
+namespace {
+
+constexpr int summary_format = 1;
+
+Json to_json(const Result& result) {
+  return std::visit(
+      [](const auto& value) -> Json {
+        if constexpr (std::is_same_v<decltype(value), const std::monostate&>) {
+          return nullptr;
+        } else {
+          return value;
+        }
+      },
+      result.value);
+}
+
+std::string readable(const Json& value) {
+  if (value.is_array()) {
+    std::vector<std::string> items(value.size());
+    std::transform(value.begin(), value.end(), items.begin(), readable);
+    return text('[', join(items, ", "), ']');
+  }
+  if (value.is_number_float()) return rounded_digits(value.get<double>(), 6);
+  if (value.is_string()) return value.get<std::string>();
+  return value.is_null() ? "not known" : value.dump();
+}
+
+void flatten(const Json& value, const std::string& path,
+             std::vector<std::pair<std::string, std::string>>& leaves) {
+  if (value.is_structured()) {
+    for (const auto& item : value.items()) flatten(item.value(), child_path(path, item.key()), leaves);
+  } else if (!value.is_null()) {
+    leaves.emplace_back(path, value.is_string() ? value.get<std::string>() : value.dump());
+  }
+}
+
+}  // namespace
+
+void Summary::write(const Folder& folder) const {
+  Json document{
+      {"format", summary_format},
+      {"version", KARPOS_VERSION},
+      {"status", status},
+      {"module", module->name},
+      {"backend", Backend::name()},
+      {"device", Backend::device()},
+      {"ranks", ranks},
+      {"threads", Backend::threads()},
+      {"steps", steps},
+      {"time", time},
+      {"seconds", {{"setup", seconds.setup}, {"compute", seconds.compute}, {"output", seconds.output}}},
+      {"throughput", {{"value", throughput()}, {"unit", module->work_unit + "/s"}}},
+      {"results", Json::object()},
+      {"physics", physics}};
+  for (const Result& result : results) {
+    document[Json::json_pointer("/results/" + join(split(result.name, '.'), "/"))] = to_json(result);
+  }
+  if (!checkpoint.empty()) document["checkpoint"] = checkpoint;
+  if (!error.empty()) document["error"] = error;
+  write_atomically(folder.summary(), json_text(document));
+}
+
+std::string Summary::machine() const {
+  return text(Backend::name(), ", ", counted(ranks, "rank"), " x ", counted(Backend::threads(), "thread"),
+              ", ", Backend::device());
+}
+
+std::vector<std::vector<std::string>> Summary::result_rows() const {
+  std::vector<std::vector<std::string>> rows{{"Result", "Value"}};
+  for (const Result& result : results) {
+    const Json value = to_json(result);
+    rows.push_back(
+        {result.name, readable(value) + (result.unit.empty() || value.is_null() ? "" : ' ' + result.unit)});
+  }
+  return rows;
+}
+
+std::vector<std::vector<std::string>> Summary::timing_rows() const {
+  return {{"Part", "Time"},
+          {"set-up", readable_duration(seconds.setup)},
+          {"compute", text(readable_duration(seconds.compute), " at ", rounded_digits(throughput(), 3), ' ',
+                           module->work_unit, "/s")},
+          {"output", readable_duration(seconds.output)}};
+}
+
+void Summary::announce(const Folder& folder) const {
+  const auto answers = result_rows(), timings = timing_rows();
+  for (const auto& row : std::span(answers).subspan(1)) log::info(text(row[0], " = ", row[1]));
+  std::vector<std::string> parts;
+  for (const auto& row : std::span(timings).subspan(1)) parts.push_back(join(row, " "));
+  log::info(text(status, ": ", join(parts, ", ")));
+  log::info("report: " + std::filesystem::absolute(folder.report()).string());
+}
+
+std::optional<StoredSummary> StoredSummary::read(const Folder& folder, const Communicator& ranks) {
+  const std::string content = ranks.from_root([&] { return text(std::ifstream(folder.summary()).rdbuf()); });
+  const Json document = Json::parse(content, nullptr, false);
+  if (!document.is_object() || !document.contains("physics") || !document.contains("results"))
+    return std::nullopt;
+  StoredSummary stored{.status = document.value("status", ""),
+                       .physics = document.value("physics", ""),
+                       .checkpoint = document.value("checkpoint", ""),
+                       .steps = document.value("steps", std::int64_t{0}),
+                       .time = document.value("time", 0.0)};
+  flatten(document["results"], "", stored.results);
+  return stored;
+}
+
+}  // namespace karpos
