@@ -4,18 +4,25 @@ add_library(karpos_options INTERFACE)
 target_compile_options(karpos_options INTERFACE
   -Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${KARPOS_WARNINGS_AS_ERRORS}>:-Werror>)
 
-# Code with no kernels.
+# For a target with no kernels. hipcc would otherwise compile it for the GPU too.
+function(karpos_host_only name)
+  target_link_libraries(${name} PRIVATE karpos_options)
+  if(HIP IN_LIST Kokkos_DEVICES)
+    set_target_properties(${name} PROPERTIES CXX_COMPILER_LAUNCHER "${CMAKE_COMMAND};-E;env;HIP_COMPILE_CXX_AS_HIP=0")
+  endif()
+endfunction()
+
 function(karpos_library name)
   add_library(${name} STATIC ${ARGN})
-  target_link_libraries(${name} PRIVATE karpos_options)
+  karpos_host_only(${name})
 endfunction()
 
 # Lets a target hold kernels. Kokkos stays private, so that those who link the target keep the host compiler.
 function(karpos_use_kernels name)
-  target_link_libraries(${name} PRIVATE Kokkos::kokkos)
+  target_link_libraries(${name} PRIVATE karpos_options Kokkos::kokkos)
   # Debian's xsimd target also links xtl, which it neither needs nor installs.
   target_include_directories(${name} SYSTEM PRIVATE ${xsimd_INCLUDE_DIRS})
-  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O3> -fno-math-errno -ffp-contract=fast)
+  target_compile_options(${name} PRIVATE -fno-math-errno -ffp-contract=fast)
   if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
     # GCC 12 warns about its own AVX-512 headers.
     target_compile_options(${name} PRIVATE -Wno-maybe-uninitialized -Wno-uninitialized)
@@ -26,6 +33,6 @@ function(karpos_use_kernels name)
 endfunction()
 
 function(karpos_kernel_library name)
-  karpos_library(${name} ${ARGN})
+  add_library(${name} STATIC ${ARGN})
   karpos_use_kernels(${name})
 endfunction()

@@ -13,4 +13,5 @@ file(CONFIGURE OUTPUT examples.inc CONTENT "@examples@" @ONLY)
 
 add_executable(karpos main.cpp)
 target_include_directories(karpos PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(karpos PRIVATE karpos_options karpos_app karpos_micromagnetics)
+karpos_host_only(karpos)
+target_link_libraries(karpos PRIVATE karpos_app karpos_micromagnetics)

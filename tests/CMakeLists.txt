@@ -1,0 +1,59 @@
+find_package(GTest 1.12 REQUIRED CONFIG)
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+include(GoogleTest)
+
+add_library(karpos_test_options INTERFACE)
+target_include_directories(karpos_test_options INTERFACE .)
+target_link_libraries(karpos_test_options INTERFACE karpos_micromagnetics GTest::gmock)
+
+add_library(karpos_kernel_tests OBJECT
+  grid/transfer_test.cpp micromagnetics/march_test.cpp micromagnetics/plain_llg3d.cpp parallel/blocks_test.cpp
+  parallel/random_test.cpp)
+karpos_use_kernels(karpos_kernel_tests)
+target_include_directories(karpos_kernel_tests SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
+target_link_libraries(karpos_kernel_tests PRIVATE karpos_test_options)
+
+add_executable(karpos_tests
+  app/program_test.cpp base/text_test.cpp config/expression_test.cpp config/resolve_test.cpp io/formats_test.cpp
+  micromagnetics/analysis_test.cpp micromagnetics/llg3d_test.cpp run/bench_test.cpp run/driver_test.cpp
+  run/job_test.cpp run/resume_test.cpp run/time_average_test.cpp support/decay.cpp support/main.cpp
+  support/program.cpp support/support.cpp)
+# The tests' own code need not be fast, and compiles in half the time.
+target_compile_options(karpos_tests PRIVATE -O0)
+target_link_libraries(karpos_tests PRIVATE karpos_kernel_tests karpos_test_options)
+karpos_host_only(karpos_tests)
+add_dependencies(karpos_tests karpos)
+
+# Open MPI must be told that more ranks than cores, and root in a container, are meant.
+set(environment OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1 OMPI_ALLOW_RUN_AS_ROOT=1
+  OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMP_WAIT_POLICY=passive)
+if(KARPOS_MPI)
+  list(JOIN environment " " assignments)
+  set_property(SOURCE app/program_test.cpp PROPERTY COMPILE_DEFINITIONS
+    KARPOS_MPIEXEC="${assignments} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG}")
+endif()
+
+gtest_discover_tests(karpos_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR} DISCOVERY_MODE PRE_TEST
+  TEST_FILTER "-TeamsOnCpu.*" PROPERTIES TIMEOUT 600 ENVIRONMENT OMP_NUM_THREADS=1)
+
+# The label "parallel" selects these.
+function(karpos_parallel_test name filter threads)
+  add_test(NAME ${name} COMMAND ${ARGN} $<TARGET_FILE:karpos_tests> --gtest_brief=1 --gtest_filter=${filter}
+    WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES LABELS parallel RUN_SERIAL ON TIMEOUT 900
+    ENVIRONMENT "${environment};OMP_NUM_THREADS=${threads}")
+endfunction()
+
+if(OPENMP IN_LIST Kokkos_DEVICES AND NOT CUDA IN_LIST Kokkos_DEVICES AND NOT HIP IN_LIST Kokkos_DEVICES)
+  karpos_parallel_test(threads.2 *Parallel.* 2)
+  karpos_parallel_test(threads.12 TeamsOnCpu.*:MarchParallel.* 12)
+endif()
+if(KARPOS_MPI)
+  karpos_parallel_test(ranks.any Program.ResumesOnAnother* 1)
+  foreach(ranks 2 3)
+    karpos_parallel_test(ranks.${ranks} *Parallel.* 1 ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks})
+  endforeach()
+  # Eight ranks cut all three axes at once.
+  karpos_parallel_test(ranks.8 HaloParallel.*:MarchParallel.*:TransferParallel.* 1
+    ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 8)
+endif()

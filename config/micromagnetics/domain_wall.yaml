@@ -2,7 +2,7 @@
 module: micromagnetics
 model: llg3d
 precision: single
-constants: {peak: 2e6, ramp: 10e-12}    # A/m, s
+constants: {peak: 1e6, ramp: 10e-12}    # A/m, s
 mesh: {nodes: [120, 12, 12], spacing: 1e-9}
 material: {preset: cobalt}
 temperature: 200

@@ -6,17 +6,17 @@
 
 namespace karpos::micromagnetics {
 
-/// The two face neighbours along one axis.
+/// A point and its six face neighbours.
 template <class T>
-struct Neighbours {
-  Vector<T> lower, upper;
+struct Stencil {
+  Vector<T> centre, west, east, south, north, below, above;
 };
 
-/// The Laplacian along one axis, times the squared spacing. Subtracting first keeps the digits of a
-/// smooth field in single precision.
+/// H = strength h^2 Lap(m) on a grid of one spacing h, with strength = 2 A / (mu0 Ms h^2). The centre's term
+/// is left out: it lies along m, and so exerts no torque.
 template <class T>
-KARPOS_INLINE Vector<T> second_difference(const Vector<T>& m, const Neighbours<T>& neighbours) {
-  return (neighbours.lower - m) + (neighbours.upper - m);
+KARPOS_INLINE Vector<T> exchange_field(const Stencil<T>& m, T strength) {
+  return strength * ((m.west + m.east) + (m.south + m.north) + (m.below + m.above));
 }
 
 /// H = strength (m.u) u, with strength = 2 Ku / (mu0 Ms).

@@ -1,6 +1,7 @@
 #include "micromagnetics/spline.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 namespace karpos::micromagnetics {
@@ -9,7 +10,6 @@ Spline::Spline(std::vector<double> x, std::vector<double> y)
     : x_(std::move(x)), y_(std::move(y)), curvature_(x_.size()) {
   const std::size_t last = x_.size() - 1;
   const auto gap = [&](std::size_t at) { return x_[at + 1] - x_[at]; };
-  const auto chord = [&](std::size_t at) { return (y_[at + 1] - y_[at]) / gap(at); };
 
   // A continuous slope gives a tridiagonal system for the curvature at the inner points.
   std::vector<double> lower(last), diagonal(last), upper(last), right(last);
@@ -46,18 +46,23 @@ double Spline::operator()(double x) const {
 
 double Spline::slope(std::size_t interval, double x) const {
   const double gap = x_[interval + 1] - x_[interval], b = (x - x_[interval]) / gap, a = 1 - b;
-  return (y_[interval + 1] - y_[interval]) / gap +
+  return chord(interval) +
          ((1 - 3 * a * a) * curvature_[interval] + (3 * b * b - 1) * curvature_[interval + 1]) * gap / 6;
 }
 
 double Spline::steepest_descent() const {
-  const std::size_t last = x_.size() - 1;
-  auto steepest = std::min(std::pair(slope(0, x_[0]), x_[0]), std::pair(slope(last - 1, x_[last]), x_[last]));
-  for (std::size_t at = 0; at < last; ++at) {
-    // Inside, the slope is lowest where the curvature rises through zero.
-    if (curvature_[at] >= 0 || curvature_[at + 1] < 0) continue;
-    const double x = x_[at] + (x_[at + 1] - x_[at]) * curvature_[at] / (curvature_[at] - curvature_[at + 1]);
-    steepest = std::min(steepest, std::pair(slope(at, x), x));
+  constexpr double least_share_of_fall = 0.15;
+  double steepest_chord = 0;
+  for (std::size_t at = 0; at + 1 < x_.size(); ++at) steepest_chord = std::min(steepest_chord, chord(at));
+  std::pair steepest(0.0, x_.front());
+  for (std::size_t at = 0; at + 1 < x_.size(); ++at) {
+    if (chord(at) > least_share_of_fall * steepest_chord) continue;
+    // The slope is lowest at an end, or where the curvature rises through zero.
+    const bool turns = curvature_[at] < 0 && curvature_[at + 1] > 0;
+    const double inside = turns ? curvature_[at] / (curvature_[at] - curvature_[at + 1]) : 0;
+    for (const double x : {x_[at], std::lerp(x_[at], x_[at + 1], inside), x_[at + 1]}) {
+      steepest = std::min(steepest, std::pair(slope(at, x), x));
+    }
   }
   return steepest.second;
 }

@@ -12,10 +12,14 @@ class Spline {
 
   double operator()(double x) const;
 
-  /// Where the slope is lowest.
+  /// Where the slope is lowest. Intervals over which the points themselves hardly fall are left out:
+  /// past a sharp bend the spline swings there, and can be steeper than the data ever is.
   double steepest_descent() const;
 
  private:
+  double chord(std::size_t interval) const {
+    return (y_[interval + 1] - y_[interval]) / (x_[interval + 1] - x_[interval]);
+  }
   double slope(std::size_t interval, double x) const;
 
   std::vector<double> x_, y_, curvature_;

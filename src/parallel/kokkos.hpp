@@ -59,6 +59,17 @@ auto light_launch(const Policy& policy) {
   return Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight);
 }
 
+/// Hides how a pointer into device memory was formed. nvcc then just adds an offset to it, where it would
+/// otherwise rebuild each address from its parts in twice the instructions.
+template <class Value>
+KARPOS_INLINE Value* opaque(Value* pointer) {
+#if defined(__CUDA_ARCH__)
+  asm("" : "+l"(pointer));
+  __builtin_assume(__isGlobal(pointer));
+#endif
+  return pointer;
+}
+
 /// A device copy of host values.
 template <class Values>
 auto to_device(const std::string& label, const Values& values) {

@@ -44,16 +44,29 @@ KARPOS_INLINE T select(bool condition, T if_true, T if_false) {
   return condition ? if_true : if_false;
 }
 
+/// 1 / sqrt(a), to two units in the last place, for `a` that is not subnormal.
 template <class T>
 KARPOS_INLINE T inverse_sqrt(T a) {
-#if KARPOS_COMPILING_FOR_GPU
+#if defined(__CUDA_ARCH__)
   if constexpr (std::is_same_v<T, float>) {
-    return ::rsqrtf(a);
+    asm("rsqrt.approx.ftz.f32 %0, %0;" : "+f"(a));
+    return a;
   } else {
     return ::rsqrt(a);
   }
 #else
   return T(1) / sqrt(a);
+#endif
+}
+
+/// The exactly rounded square root of floats from 1e-30 to 1e30. A GPU saves the tests for all the rest.
+template <class T>
+KARPOS_INLINE T ordinary_sqrt(T a) {
+#if defined(__CUDA_ARCH__)
+  const float inverse = inverse_sqrt(a), root = a * inverse;
+  return fma(fma(-root, root, a), 0.5F * inverse, root);
+#else
+  return sqrt(a);
 #endif
 }
 
@@ -74,9 +87,20 @@ struct Rebind {
 template <class T, class Value>
 using Like = typename Rebind<T, Value>::Type;
 
-/// The product of the low halves of two 64-bit words.
-KARPOS_INLINE std::uint64_t multiply_low_halves(std::uint64_t a, std::uint32_t b) {
-  return static_cast<std::uint64_t>(static_cast<std::uint32_t>(a)) * b;
+/// The two halves of the product of two 32-bit words, taken as unsigned.
+template <class Word>
+struct FullProduct {
+  Word high, low;
+};
+
+KARPOS_INLINE FullProduct<std::int32_t> full_product(std::int32_t word, std::uint32_t factor) {
+  const auto bits = static_cast<std::uint32_t>(word);
+#if KARPOS_COMPILING_FOR_GPU
+  const std::uint32_t high = __umulhi(bits, factor);
+#else
+  const auto high = static_cast<std::uint32_t>(std::uint64_t{bits} * factor >> 32);
+#endif
+  return {static_cast<std::int32_t>(high), static_cast<std::int32_t>(bits * factor)};
 }
 
 template <Scalar T, class Value>
@@ -117,15 +141,30 @@ struct Rebind<Pack<Old>, Value> {
   using Type = Pack<Value>;
 };
 
-inline Pack<std::uint64_t> multiply_low_halves(Pack<std::uint64_t> a, std::uint32_t b) {
-  const Pack<std::uint64_t> factor(b);
+/// Moves the odd lanes to the even ones.
+KARPOS_INLINE Pack<std::int32_t> odd_lanes(Pack<std::int32_t> words) {
+  return same_bits<Pack<std::int32_t>>(same_bits<Pack<std::uint64_t>>(words) >> 32);
+}
+
+/// The even lanes of two packs, in turn.
+KARPOS_INLINE Pack<std::int32_t> interleave(Pack<std::int32_t> even, Pack<std::int32_t> odd) {
+  using Wide = Pack<std::uint64_t>;
+  return same_bits<Pack<std::int32_t>>((same_bits<Wide>(even) & Wide(0xffffffff)) |
+                                       (same_bits<Wide>(odd) << 32));
+}
+
+/// For the even lanes alone; the odd ones come back as rubbish.
+KARPOS_INLINE FullProduct<Pack<std::int32_t>> full_product(Pack<std::int32_t> words, std::uint32_t factor) {
+  using Wide = Pack<std::uint64_t>;
 #if XSIMD_WITH_AVX512F
-  return _mm512_mul_epu32(a, factor);
+  const Pack<std::int32_t> product = _mm512_mul_epu32(words, Wide(factor));
 #elif XSIMD_WITH_AVX2
-  return _mm256_mul_epu32(a, factor);
+  const Pack<std::int32_t> product = _mm256_mul_epu32(words, Wide(factor));
 #else
-  return (a & Pack<std::uint64_t>(0xffffffff)) * factor;
+  const auto product =
+      same_bits<Pack<std::int32_t>>((same_bits<Wide>(words) & Wide(0xffffffff)) * Wide(factor));
 #endif
+  return {odd_lanes(product), product};
 }
 
 /// Loads a pack, widening floats if T is a pack of doubles.

@@ -9,6 +9,17 @@
 
 namespace karpos {
 
+#if KARPOS_GPU || defined(FP_FAST_FMAF)
+inline constexpr bool same_noise_everywhere = true;
+#else
+inline constexpr bool same_noise_everywhere = false;  // this processor rounds a*b + c twice
+#endif
+
+template <class Word>
+struct RandomBits {
+  Word first, second, third, fourth;
+};
+
 /// Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011). Random123 defines it for scalars alone; this form
 /// takes packs too, and a test holds it to Random123's output.
 class Philox {
@@ -20,43 +31,40 @@ class Philox {
     }
   }
 
-  /// Turns a counter into random bits. Each word sits in the low half of a 64-bit lane, where one
-  /// instruction gives both halves of a product; the high halves hold rubbish throughout.
-  template <class Wide>
-  KARPOS_INLINE void scramble(Wide (&words)[4]) const {
-    KARPOS_UNROLL
-    for (const auto& key : keys_) {
-      const Wide first = multiply_low_halves(words[0], 0xD2511F53U);
-      const Wide second = multiply_low_halves(words[2], 0xCD9E8D57U);
-      words[0] = (second >> 32) ^ words[1] ^ Wide(key[0]);
-      words[2] = (first >> 32) ^ words[3] ^ Wide(key[1]);
-      words[1] = second;
-      words[3] = first;
-    }
-  }
-
-  /// Random bits for the counter (line, step, index). `Word` is a 32-bit integer or a pack of them.
+  /// The bits for the global index (`index`, `line`) at a step. `Word` is `std::int32_t` or a pack of them.
   template <class Word>
-  KARPOS_INLINE void draw(Word index, std::uint32_t line, std::uint64_t step, Word (&bits)[4]) const {
-    using Wide = Like<Word, std::uint64_t>;
+  KARPOS_INLINE RandomBits<Word> draw(Word index, std::uint32_t line, std::uint64_t step) const {
+    const RandomBits<Word> counter{word<Word>(line), word<Word>(step), word<Word>(step >> 32), index};
     if constexpr (Scalar<Word>) {
-      Wide words[4] = {line, step, step >> 32, static_cast<Wide>(index)};
-      scramble(words);
-      for (int word = 0; word < 4; ++word) bits[word] = static_cast<Word>(words[word]);
+      return scramble(counter);
     } else {
-      Wide even[4] = {Wide(line), Wide(step), Wide(step >> 32), same_bits<Wide>(index)};
-      Wide odd[4] = {even[0], even[1], even[2], even[3] >> 32};
-      scramble(even);
-      scramble(odd);
-      for (int word = 0; word < 4; ++word) {
-        bits[word] = same_bits<Word>((even[word] & Wide(0xffffffff)) | (odd[word] << 32));
-      }
+      // A pack multiplies every other lane, so the odd lanes take a turn of their own.
+      const auto even = scramble(counter);
+      const auto odd = scramble<Word>({counter.first, counter.second, counter.third, odd_lanes(index)});
+      return {interleave(even.first, odd.first), interleave(even.second, odd.second),
+              interleave(even.third, odd.third), interleave(even.fourth, odd.fourth)};
     }
   }
 
  private:
+  template <class Word>
+  KARPOS_INLINE static Word word(std::uint64_t bits) {
+    return Word(static_cast<std::int32_t>(bits));
+  }
+
+  template <class Word>
+  KARPOS_INLINE RandomBits<Word> scramble(RandomBits<Word> bits) const {
+    KARPOS_UNROLL
+    for (std::uint32_t round = 0; round < rounds; ++round) {
+      const auto one = full_product(bits.first, 0xD2511F53U), other = full_product(bits.third, 0xCD9E8D57U);
+      bits = {other.high ^ bits.second ^ word<Word>(keys_[round][0]), other.low,
+              one.high ^ bits.fourth ^ word<Word>(keys_[round][1]), one.low};
+    }
+    return bits;
+  }
+
   static constexpr std::uint32_t rounds = 10;
-  std::uint32_t keys_[rounds][2]{};
+  alignas(8) std::uint32_t keys_[rounds][2]{};
 };
 
 namespace detail {
@@ -70,7 +78,7 @@ KARPOS_INLINE T polynomial(T x, float constant, Higher... higher) {
   }
 }
 
-// The coefficients below are minimax fits, good to 6e-8.
+// The coefficients below are minimax fits, good to two parts in ten million.
 
 /// sqrt(-2 ln u) for u uniform in (0, 1], from 31 random bits. It reaches 6.66.
 template <class T, class Word>
@@ -80,9 +88,10 @@ KARPOS_INLINE T gaussian_radius(Word bits) {
   const Word pattern = same_bits<Word>(uniform);
   const Word exponent = (pattern - Word(0x3f3504f3)) & Word(-0x800000);
   const T f = same_bits<T>(pattern - exponent) - T(1);
-  const T slope = polynomial(f, -1.999999950F, 0.9999995548F, -0.6666832091F, 0.5000589223F, -0.3991683427F,
-                             0.3308747555F, -0.2983475434F, 0.2896437379F, -0.1791982928F);
-  return sqrt(fma(f, slope, to_float(exponent) * T(-1.386294361F * 0x1p-23F)));
+  const T slope = polynomial(f, -1.999999836F, 1.000006886F, -0.6667121584F, 0.4994312062F, -0.3976846997F,
+                             0.3442485005F, -0.3267629772F, 0.2075744661F);
+  // The tiny term keeps u = 1 in the range of the root.
+  return ordinary_sqrt(fma(f, slope, fma(to_float(exponent), T(-1.386294361F * 0x1p-23F), T(1e-20F))));
 }
 
 /// sin(a pi/2) and cos(a pi/2) for a from -1 to 1.
@@ -100,19 +109,14 @@ KARPOS_INLINE T quarter_cosine(T a) {
 }  // namespace detail
 
 /// Three independent standard normal deviates, in single precision, by Box and Muller's method.
-/// The global index is (`index`, `line`); `Word` is `std::int32_t` or a pack of them.
 template <class Word, class T = Like<Word, float>>
-KARPOS_INLINE Vector<T> normal_deviates(const Philox& generator, Word index, std::uint32_t line,
-                                        std::uint64_t step) {
-  Word bits[4];
-  generator.draw(index, line, step, bits);
+KARPOS_INLINE Vector<T> normal_deviates(const RandomBits<Word>& bits) {
   // An angle covers half the circle; the bit that the radius leaves unused picks the half.
-  const T first_radius = detail::gaussian_radius<T>(bits[0]);
-  const T signed_radius = same_bits<T>(same_bits<Word>(first_radius) ^ (bits[0] & Word(INT32_MIN)));
-  const T first_angle = to_float(bits[1]) * T(0x1p-31F), second_angle = to_float(bits[3]) * T(0x1p-31F);
-  return {signed_radius * detail::quarter_cosine(first_angle),
-          signed_radius * detail::quarter_sine(first_angle),
-          detail::gaussian_radius<T>(bits[2]) * detail::quarter_sine(second_angle)};
+  const T radius = detail::gaussian_radius<T>(bits.first);
+  const T signed_radius = same_bits<T>(same_bits<Word>(radius) ^ (bits.first & Word(INT32_MIN)));
+  const T angle = to_float(bits.second) * T(0x1p-31F), other_angle = to_float(bits.fourth) * T(0x1p-31F);
+  return {signed_radius * detail::quarter_cosine(angle), signed_radius * detail::quarter_sine(angle),
+          detail::gaussian_radius<T>(bits.third) * detail::quarter_sine(other_angle)};
 }
 
 }  // namespace karpos

@@ -16,9 +16,7 @@ class FixedPoint {
   explicit FixedPoint(double bound) : scale_(std::ldexp(1.0, 61 - std::ilogb(bound))) {}
 
   KARPOS_INLINE void add(std::int64_t& sum, double term) const {
-    // Unsigned addition is the one that GPUs do in a single instruction.
-    Kokkos::atomic_fetch_add(reinterpret_cast<unsigned long long*>(&sum),
-                             static_cast<unsigned long long>(::llrint(term * scale_)));
+    Kokkos::atomic_add(&sum, static_cast<std::int64_t>(::llrint(term * scale_)));
   }
 
   double value(std::int64_t sum) const { return static_cast<double>(sum) / scale_; }

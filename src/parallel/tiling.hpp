@@ -32,9 +32,10 @@ struct Tiling {
   /// `most_points` points, which is what stays in cache.
   static Tiling for_threads(const Extent& extent, const Extent& rim, int threads, int most_points);
 
-  /// For GPU teams with a thread for each point of a tile's plane and rim, `most_threads` at most.
-  /// The device runs `resident_teams` of them at once.
-  static Tiling for_teams(const Extent& extent, const Extent& rim, int resident_teams, int most_threads);
+  /// For GPU teams of `most_threads` at most, whose threads each take `rows` points of a tile's plane and
+  /// rim. The device runs `resident_teams` of them at once.
+  static Tiling for_teams(const Extent& extent, const Extent& rim, int resident_teams, int most_threads,
+                          int rows);
 };
 
 }  // namespace karpos

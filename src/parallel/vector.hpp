@@ -40,14 +40,26 @@ inline Vector<double> to_vector(const std::array<double, 3>& values) {
 /// Loads a vector whose components lie `stride` values apart.
 template <class T, class Value, class Stride>
 KARPOS_INLINE Vector<T> load_vector(const Value* from, Stride stride) {
-  return {load<T>(from), load<T>(from + stride), load<T>(from + 2 * stride)};
+  return {load<T>(from), load<T>(from + stride), load<T>(from + stride + stride)};
 }
 
 template <class T, class Value, class Stride>
 KARPOS_INLINE void store_vector(Value* to, Stride stride, const Vector<T>& vector) {
   store(to, vector.x);
   store(to + stride, vector.y);
-  store(to + 2 * stride, vector.z);
+  store(to + stride + stride, vector.z);
+}
+
+/// Asks a CPU to bring `count` values of each component into its second-level cache.
+template <int count, class Value>
+KARPOS_INLINE void prefetch_vector(const Value* from, int stride) {
+  constexpr int line = 64 / sizeof(Value);
+  KARPOS_UNROLL
+  for (int at = 0; at < count; at += line) {
+    __builtin_prefetch(from + at, 0, 2);
+    __builtin_prefetch(from + at + stride, 0, 2);
+    __builtin_prefetch(from + at + 2 * stride, 0, 2);
+  }
 }
 
 }  // namespace karpos

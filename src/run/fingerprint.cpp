@@ -29,7 +29,7 @@ bool is_stage_length(const std::string& path) {
 
 }  // namespace
 
-Fingerprint::Fingerprint(const Node& settings) {
+Fingerprint::Fingerprint(const Node& settings) : stages_(std::ssize(settings["stages"].children)) {
   for (const Node& entry : settings.children) {
     // Constants count where they are used.
     if (entry.key != "output" && entry.key != "constants") add(entry, entry.key, false);
@@ -72,7 +72,7 @@ std::vector<std::string> Fingerprint::conflicts_with(const Values& earlier, cons
     // A key that a later release has added, left at its default, changes nothing.
     const bool is_new_default = then == earlier.end() && defaults_.contains(path);
     if (was == is || is_new_default || stage_of(path) >= earlier_stages) continue;
-    if (is_stage_length(path) && stage_of(path) >= clock.stage) {
+    if (is_stage_length(path) && stage_of(path) >= clock.stage && stage_of(path) < stages_) {
       const double done = path.ends_with("steps") ? static_cast<double>(clock.steps_in_stage())
                                                   : Clock::earliest(clock.time) - clock.stage_start_time;
       if (stage_of(path) > clock.stage || parse_real(is).value_or(done) >= done) continue;

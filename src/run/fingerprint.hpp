@@ -27,6 +27,7 @@ class Fingerprint {
  private:
   void add(const Node& node, const std::string& path, bool is_default);
 
+  std::int64_t stages_;
   Values values_;
   std::set<std::string> defaults_;
 };

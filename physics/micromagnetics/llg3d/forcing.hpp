@@ -13,7 +13,8 @@ namespace karpos::micromagnetics::llg3d {
 template <class Real>
 class Forcing {
  public:
-  Forcing(const Material& material, Drive drive, double dt, const Mesh& mesh, const Communicator& ranks)
+  Forcing(const Material& material, Drive drive, double dt, const Mesh& mesh, const Layout& layout,
+          const Communicator& ranks)
       : material_(material),
         drive_(std::move(drive)),
         dt_(dt),
@@ -23,15 +24,16 @@ class Forcing {
         moves_(drive_.field_varies_in_time()) {
     const double spacing = mesh.spacing[0];
     const auto strength = [&](double constant) { return dt * material.anisotropy_rate(constant); };
-    rates_ = {.exchange = static_cast<Real>(dt * material.exchange_rate() / (spacing * spacing)),
-              .damping = static_cast<Real>(material.damping),
-              .uniaxial = UniaxialAnisotropy<Real>::of(strength(material.uniaxial),
-                                                       to_vector(material.uniaxial_axis)),
-              .cubic = CubicAnisotropy<Real>::of(
-                  strength(material.cubic_first), strength(material.cubic_second),
-                  to_vector(material.cubic_axes[0]), to_vector(material.cubic_axes[1]))};
+    rates_ = Rates<Real>{.exchange = static_cast<Real>(dt * material.exchange_rate() / (spacing * spacing)),
+                         .damping = static_cast<Real>(material.damping),
+                         .noise = 0,
+                         .applied = {},
+                         .uniaxial = UniaxialAnisotropy<Real>::of(strength(material.uniaxial),
+                                                                  to_vector(material.uniaxial_axis)),
+                         .cubic = CubicAnisotropy<Real>::of(
+                             strength(material.cubic_first), strength(material.cubic_second),
+                             to_vector(material.cubic_axes[0]), to_vector(material.cubic_axes[1]))};
     if (drive_.field_varies_in_space()) {
-      const Layout layout = Magnet<Real>::layout(mesh.block);
       halo_.emplace(mesh.block, layout, ranks);
       local_field_[0] = Field<Real>("llg3d::applied", layout);
       local_field_[1] = moves_ ? Field<Real>("llg3d::applied", layout) : local_field_[0];

@@ -1,13 +1,11 @@
 #include "micromagnetics/llg3d/magnet.hpp"
 
-#include "micromagnetics/llg3d/row_march.hpp"
-#include "micromagnetics/llg3d/tile_march.hpp"
+#include <utility>
+
+#include "micromagnetics/llg3d/default_march.hpp"
 
 namespace karpos::micromagnetics::llg3d {
 namespace {
-
-template <class Real>
-using March = std::conditional_t<on_gpu, TileMarch<Real>, RowMarch<Real>>;
 
 template <class Real>
 struct Normalise {
@@ -63,22 +61,25 @@ Triple mean_of(const std::int64_t* sum, const FixedPoint& sums, double weight) {
 
 template <class Real>
 Magnet<Real>::Magnet(const Mesh& mesh, std::uint64_t seed, const Communicator& ranks)
+    : Magnet(mesh, seed, ranks, Marcher<Real>::of(DefaultMarch<Real>(mesh.block))) {}
+
+template <class Real>
+Magnet<Real>::Magnet(const Mesh& mesh, std::uint64_t seed, const Communicator& ranks,
+                     const Marcher<Real>& marcher)
     : block_(mesh.block),
       ranks_(ranks),
-      m_("llg3d::m", layout(block_)),
-      spare_("llg3d::spare", layout(block_)),
+      m_("llg3d::m", marcher.layout(block_)),
+      spare_("llg3d::spare", marcher.layout(block_)),
       halo_(block_, m_, ranks),
-      launch_([march = March<Real>(block_)](const Step<Real>& step) {
-        step.is_general() ? march.template launch<true>(step) : march.template launch<false>(step);
-      }),
+      launch_(marcher.launch),
       generator_(seed),
       total_weight_(trapezoid_total(block_.x) * trapezoid_total(block_.y) * trapezoid_total(block_.z)),
       sums_(total_weight_),
       tallies_("llg3d::tallies", longest_queue) {}
 
 template <class Real>
-Layout Magnet<Real>::layout(const Block& block) {
-  return March<Real>::layout(block);
+double Magnet<Real>::field_bytes(const Block& block) {
+  return static_cast<double>(DefaultMarch<Real>::layout(block).size) * sizeof(Real);
 }
 
 template <class Real>

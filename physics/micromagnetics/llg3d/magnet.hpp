@@ -12,6 +12,20 @@
 
 namespace karpos::micromagnetics::llg3d {
 
+/// A way to carry the step over a block, and the layout that it wants.
+template <class Real>
+struct Marcher {
+  Layout (*layout)(const Block&);
+  std::function<void(const Step<Real>&)> launch;
+
+  template <class March>
+  static Marcher of(const March& march) {
+    return {&March::layout, [march](const Step<Real>& step) {
+              step.is_general() ? march.template launch<true>(step) : march.template launch<false>(step);
+            }};
+  }
+};
+
 /// The magnetisation on the device, and the kernels that move and measure it.
 template <class Real>
 class Magnet {
@@ -25,10 +39,12 @@ class Magnet {
   /// Steps that may wait on the device before their outcomes are collected.
   static constexpr int longest_queue = 1024;
 
+  /// With the march that suits this back end, or with another.
   Magnet(const Mesh& mesh, std::uint64_t seed, const Communicator& ranks);
+  Magnet(const Mesh& mesh, std::uint64_t seed, const Communicator& ranks, const Marcher<Real>& marcher);
 
-  /// Six reals a node, and the padding.
-  static Layout layout(const Block& block);
+  /// Bytes of one field with its padding; a magnet holds two.
+  static double field_bytes(const Block& block);
 
   const Field<Real>& m() const { return m_; }
 

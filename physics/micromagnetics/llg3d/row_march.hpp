@@ -41,7 +41,7 @@ class RowMarch {
   template <bool general>
   void launch(const Step<Real>& step) const {
     Kokkos::parallel_for("llg3d::step", Range(0, threads_), [&](std::int64_t thread) {
-      const FlushSubnormals flushing;
+      [[maybe_unused]] const FlushSubnormals flushing;
       const auto tiles = Interval::share(tiling_.count(), threads_, static_cast<int>(thread));
       for (int tile = tiles.begin; tile < tiles.end; ++tile)
         Walker<general>(*this, step, thread, tiling_[tile]).march();
@@ -105,14 +105,29 @@ class RowMarch {
              std::int64_t{3} * owner_.pitch_ * (j - predicted_.y.begin);
     }
 
+    /// Two short loops overlap their iterations better than one long one. This is pure arithmetic, so the
+    /// rows that come from memory next are fetched meanwhile.
     void draw_row(int j, int k) const {
       using Word = Pack<std::int32_t>;
+      constexpr int lanes = pack_width<float>, batch = 16;
       const int global_j = step_.block.y.global(j), global_k = step_.block.z.global(k);
-      const std::int32_t* global_i = &owner_.global_i_(predicted_.x.begin * width);
+      const int first = predicted_.x.begin * width, length = predicted_.x.size() * width,
+                pitch = step_.layout.pitch;
+      const Real* read_next = step_.before + step_.plane(k + 1) + step_.row(j) + first - 1;
+      const Real* written_next = step_.after + step_.plane(std::max(k - 1, own_.z.begin)) +
+                                 step_.row(std::clamp(j, own_.y.begin, own_.y.end - 1)) + first - 1;
       float* row = deviates_ + ring_row(j, k, 2);
-      const std::int64_t pitch = owner_.pitch_, length = predicted_.x.size() * width;
-      for (std::int64_t at = 0; at < length; at += pack_width<float>) {
-        store_vector(row + at, pitch, step_.noise(load<Word>(global_i + at), global_j, global_k));
+      std::array<RandomBits<Word>, batch> bits;
+      for (int start = 0; start < length; start += batch * lanes) {
+        const int count = std::min(batch, divide_up(length - start, lanes));
+        for (int pack = 0, at = start; pack < count; ++pack, at += lanes) {
+          bits[pack] = step_.random_bits(load<Word>(&owner_.global_i_(first + at)), global_j, global_k);
+          prefetch_vector<lanes>(read_next + at, pitch);
+        }
+        for (int pack = 0, at = start; pack < count; ++pack, at += lanes) {
+          store_vector(row + at, owner_.pitch_, normal_deviates(bits[pack]));
+          prefetch_vector<lanes>(written_next + at, pitch);
+        }
       }
     }
 
@@ -123,10 +138,8 @@ class RowMarch {
 
       KARPOS_INLINE Stencil<T> operator[](std::int64_t at) const {
         const auto from = [&](const Real* row) { return load_vector<T>(row + at, pitch); };
-        return {from(centre),
-                {from(centre - 1), from(centre + 1)},
-                {from(south), from(north)},
-                {from(below), from(above)}};
+        return {from(centre), from(centre - 1), from(centre + 1), from(south),
+                from(north),  from(below),      from(above)};
       }
     };
 

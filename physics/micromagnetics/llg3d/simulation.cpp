@@ -66,7 +66,7 @@ class MagnetSimulation final : public Simulation {
   void begin_stage(const Node& stage, const Clock& clock) override {
     dt_ = stage["dt"].real();
     average_from_ = stage["average_from"].integer();
-    forcing_.emplace(material_, Drive::of(input_, stage), dt_, mesh_, ranks_);
+    forcing_.emplace(material_, Drive::of(input_, stage), dt_, mesh_, magnet_.m(), ranks_);
     forcing_->prepare(time_after(clock, 0), time_after(clock, 1));
     if (clock.step == 0) mean_ = mean_of_profile();
     if (clock.steps_in_stage() == 0) {
@@ -220,9 +220,8 @@ double memory(const Node& input) {
       applied_fields = std::max(applied_fields, drive.field_varies_in_time() ? 2 : 1);
   }
   const Block whole = mesh_of(input["mesh"], 0, 1).block;
-  const auto bytes = is_single(input) ? Magnet<float>::layout(whole).size * sizeof(float)
-                                      : Magnet<double>::layout(whole).size * sizeof(double);
-  return static_cast<double>(bytes) * (2 + applied_fields);
+  return (2 + applied_fields) *
+         (is_single(input) ? Magnet<float>::field_bytes(whole) : Magnet<double>::field_bytes(whole));
 }
 
 }  // namespace karpos::micromagnetics::llg3d

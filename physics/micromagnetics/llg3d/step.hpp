@@ -8,13 +8,6 @@
 
 namespace karpos::micromagnetics::llg3d {
 
-/// A node and its six neighbours.
-template <class T>
-struct Stencil {
-  Vector<T> centre;
-  Neighbours<T> x, y, z;
-};
-
 /// The coefficients of R, each times dt.
 template <class Real>
 struct Rates {
@@ -30,11 +23,11 @@ struct Rates {
   template <bool general, class T>
   KARPOS_INLINE Vector<T> change(int stage, const Stencil<T>& m, const Vector<T>& deviates,
                                  const Real* local_field, int pitch) const {
-    const Vector<T> laplacian = second_difference(m.centre, m.x) + second_difference(m.centre, m.y) +
-                                second_difference(m.centre, m.z);
-    Vector<T> rate = applied[stage].template as<T>() + T(noise) * deviates + uniaxial.field(m.centre) +
-                     T(exchange) * laplacian;
-    if constexpr (general) {
+    Vector<T> rate = applied[stage].template as<T>() + T(noise) * deviates + exchange_field(m, T(exchange));
+    if constexpr (!general) {
+      rate.x += T(uniaxial.scaled_axis.x) * m.centre.x;
+    } else {
+      rate = rate + uniaxial.field(m.centre);
       if (has_cubic()) rate = rate + cubic.field(m.centre);
       if (local_field != nullptr) rate = rate + load_vector<T>(local_field, pitch);
     }
@@ -69,8 +62,12 @@ struct Step {
   FixedPoint sums;
   Tally* tally;
 
-  /// Kernels come in a lean form, and a `general` one with cubic anisotropy and fields that vary in space.
-  bool is_general() const { return rates.has_cubic() || applied[0] != nullptr; }
+  /// Kernels come in a lean form with no branches, for noise, an easy axis along x and a uniform field,
+  /// and in a `general` one for all else.
+  bool is_general() const {
+    return rates.noise == 0 || rates.uniaxial.axis.x != 1 || rates.uniaxial.axis.y != 0 ||
+           rates.uniaxial.axis.z != 0 || rates.has_cubic() || applied[0] != nullptr;
+  }
 
   /// Where the arrays hold a local index of each axis, ghosts included.
   KARPOS_INLINE int column(int i) const { return stored_index(block.x, layout.ghosts_x, i); }
@@ -87,8 +84,8 @@ struct Step {
 
   /// The noise depends on the node, not on who asks, so a tile's rim repeats its neighbour's draw.
   template <class Word>
-  KARPOS_INLINE auto noise(Word global_i, int global_j, int global_k) const {
-    return normal_deviates(generator, global_i, global_j + block.y.points * global_k, number);
+  KARPOS_INLINE RandomBits<Word> random_bits(Word global_i, int global_j, int global_k) const {
+    return generator.draw(global_i, global_j + block.y.points * global_k, number);
   }
 };
 
