@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "config/yaml.hpp"
+#include "micromagnetics/llg3d/model.hpp"
 #include "micromagnetics/spline.hpp"
 
 namespace karpos::micromagnetics {
@@ -18,26 +19,51 @@ struct Family {
   std::multimap<double, const SweepPoint*> points;
 };
 
-bool is_temperature(const Node& setting) {
-  const auto steps = split(lower_case(setting.key), '.');
-  return steps.back() == "temperature" && steps.front() != "constants" && setting.expression().is_constant();
+/// The temperature at which the time average was taken, if it was steady.
+std::optional<double> temperature_of(const SweepPoint& point) {
+  const Node& last = point.input["stages"].children.back()["run"];
+  const Expression temperature = llg3d::Drive::of(point.input, last).temperature.expression();
+  if (!temperature.is_constant() || !point.results.contains("m_average.0")) return std::nullopt;
+  return temperature({});
+}
+
+/// Whether a swept key's value alone fixes the temperature, as does a constant that the temperature uses.
+bool sets_temperature(const std::vector<SweepPoint>& points, std::size_t key) {
+  std::map<std::string, std::optional<double>> temperatures;
+  bool varies = false;
+  for (const SweepPoint& point : points) {
+    const auto temperature = temperature_of(point);
+    if (temperatures.emplace(to_inline_yaml(point.settings[key]), temperature).first->second != temperature)
+      return false;
+    varies =
+        varies || temperature != temperatures.begin()->second || temperature != temperatures.rbegin()->second;
+  }
+  return varies;
 }
 
 std::vector<Family> families_of(const std::vector<SweepPoint>& points) {
+  std::vector<std::size_t> other_keys;
+  bool sweeps_temperature = false;
+  for (std::size_t key = 0; key < points.front().settings.size(); ++key) {
+    if (sets_temperature(points, key)) {
+      sweeps_temperature = true;
+    } else if (comparable_key(points.front().settings[key].key) != "seed") {
+      other_keys.push_back(key);
+    }
+  }
   std::vector<Family> families;
   for (const SweepPoint& point : points) {
-    const auto temperature = std::find_if(point.settings.begin(), point.settings.end(), is_temperature);
-    if (temperature == point.settings.end() || !point.results.contains("m_average.0")) continue;
-    std::vector<std::string> others;
-    for (const Node& setting : point.settings) {
-      if (&setting == &*temperature || comparable_key(setting.key) == "seed") continue;
-      others.push_back(text(setting.key, " = ", to_inline_yaml(setting)));
-    }
+    const auto temperature = temperature_of(point);
+    if (!sweeps_temperature || !temperature) continue;
+    std::vector<std::string> others(other_keys.size());
+    std::transform(other_keys.begin(), other_keys.end(), others.begin(), [&](std::size_t key) {
+      return text(point.settings[key].key, " = ", to_inline_yaml(point.settings[key]));
+    });
     const std::string label = join(others, ", ");
     auto family = std::find_if(families.begin(), families.end(),
                                [&](const Family& each) { return each.label == label; });
     if (family == families.end()) family = families.insert(family, {label, {}});
-    family->points.emplace(temperature->expression()({}), &point);
+    family->points.emplace(*temperature, &point);
   }
   return families;
 }

@@ -24,7 +24,9 @@ class CommandLine {
 
     auto* run = add("run", "Run a simulation", [this] { run_job(); });
     add_input_options(*run);
-    run->add_option("--output", output_, "Folder for the results; <stem>.out by default")->type_name("DIR");
+    run->add_option("--output", output_, "Folder for the results; <stem>.out by default")
+        ->type_name("DIR")
+        ->check([](const std::string& name) { return name.empty() ? "it is empty" : ""; });
     auto* resume =
         run->add_flag("--resume", resume_, "Go on from the last checkpoint, or start if there is none");
     run->add_flag("--overwrite", overwrite_, "Replace the results of an earlier run")->excludes(resume);
@@ -87,7 +89,7 @@ class CommandLine {
     ranks_.on_root([&] { std::cout << content() << std::flush; });
   }
 
-  Job read_job() const { return {read_source(file_, largest_yaml_bytes), assignments_, modules_}; }
+  Job read_job() const { return {read_source(file_, largest_yaml_bytes), assignments_, modules_, resume_}; }
 
   void run_job() {
     log::start(ranks_.is_root(), quiet_);

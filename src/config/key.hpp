@@ -46,6 +46,7 @@ struct Key {
   std::optional<double> lowest, highest;
   bool excludes_lowest = false;
   bool may_vary_in_space = true;
+  bool may_be_missing = false;  ///< For a file.
   std::vector<std::string> choices;
   std::vector<Key> children;  ///< A section's keys, the forms of `either`, or the one item of a list.
   std::size_t fewest_items = 0, most_items = 0;

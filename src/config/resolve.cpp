@@ -199,7 +199,7 @@ class Resolver {
           std::filesystem::weakly_canonical(given.location.source->folder / given.text, failure);
       node.text = file.string();
       node.value = file;
-      if (!std::filesystem::is_regular_file(file, failure)) {
+      if (!key.may_be_missing && !std::filesystem::is_regular_file(file, failure)) {
         diagnostics_.error(given.location, text("'", path, "': there is no file ", quote(given.text)),
                            text("relative paths start from ", given.location.source->folder));
       }

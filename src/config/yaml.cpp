@@ -191,7 +191,9 @@ Node parse_yaml(const std::shared_ptr<const Source>& source, Diagnostics& diagno
     }
   } catch (const YAML::Exception& error) {
     builder.give_up(builder.locate(error.mark), "broken YAML: " + error.msg,
-                    "indent with spaces, close every bracket, and put quotes around expressions");
+                    source->content.find("\n\t") != std::string::npos
+                        ? "a line starts with a tab; indent with spaces"
+                        : "check the indentation and brackets, and put quotes around expressions");
   }
   return std::move(builder.root);
 }

@@ -21,12 +21,6 @@ void write_file(const Path& path, std::string_view content, std::ios::openmode m
   if (!file) throw file_error("write", path);
 }
 
-uLong extend_checksum(uLong checksum, std::string_view content) {
-  return crc32_z(checksum, reinterpret_cast<const Bytef*>(content.data()), content.size());
-}
-
-std::string hexadecimal(uLong checksum) { return text(std::hex, std::setfill('0'), std::setw(8), checksum); }
-
 }  // namespace
 
 Error file_error(const std::string& action, const Path& path) {
@@ -52,18 +46,25 @@ void write_atomically(const Path& path, std::string_view content) {
   std::filesystem::rename(unfinished_name(path), path);
 }
 
-std::string text_checksum(std::string_view content) { return hexadecimal(extend_checksum(0, content)); }
+std::uint32_t text_checksum(std::string_view content, std::uint32_t so_far) {
+  return crc32_z(so_far, reinterpret_cast<const Bytef*>(content.data()), content.size());
+}
 
-std::string file_checksum(const Path& path) {
+std::uint32_t file_checksum(const Path& path, std::uintmax_t most_bytes) {
   std::ifstream file(path, std::ios::binary);
   std::string buffer(1 << 20, '\0');
-  uLong checksum = 0;
-  while (file.read(buffer.data(), std::ssize(buffer)).gcount() > 0) {
-    checksum = extend_checksum(checksum, std::string_view(buffer).substr(0, file.gcount()));
+  std::uint32_t checksum = 0;
+  while (file && most_bytes > 0) {
+    file.read(buffer.data(),
+              static_cast<std::streamsize>(std::min<std::uintmax_t>(buffer.size(), most_bytes)));
+    checksum = text_checksum(std::string_view(buffer).substr(0, file.gcount()), checksum);
+    most_bytes -= file.gcount();
   }
-  if (!file.eof()) throw file_error("read", path);
-  return hexadecimal(checksum);
+  if (!file && !file.eof()) throw file_error("read", path);
+  return checksum;
 }
+
+std::string hexadecimal(std::uint64_t number) { return text(std::hex, number); }
 
 std::string zero_padded(std::int64_t number, int digits) {
   return text(std::setfill('0'), std::setw(digits), number);

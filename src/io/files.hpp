@@ -25,9 +25,11 @@ Path unfinished_name(const Path& path);
 /// Replaces a file so that a reader, or a crash, finds either the old content or the new.
 void write_atomically(const Path& path, std::string_view content);
 
-/// The CRC-32 of some text or of a whole file, as eight hexadecimal digits.
-std::string text_checksum(std::string_view content);
-std::string file_checksum(const Path& path);
+/// The CRC-32 of some text, after other text whose CRC is `so_far`; and of the start of a file.
+std::uint32_t text_checksum(std::string_view content, std::uint32_t so_far = 0);
+std::uint32_t file_checksum(const Path& path, std::uintmax_t most_bytes = UINTMAX_MAX);
+
+std::string hexadecimal(std::uint64_t number);
 
 /// A number for a file name, padded so that names sort in order.
 std::string zero_padded(std::int64_t number, int digits);

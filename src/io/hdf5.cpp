@@ -99,6 +99,10 @@ std::int64_t Hdf5File::checked(std::int64_t result) const {
   throw writing_ ? resource_error(message) : input_error(message);
 }
 
+bool Hdf5File::has_object(const std::string& name) const {
+  return H5Lexists(file_, name.c_str(), H5P_DEFAULT) > 0;
+}
+
 void Hdf5File::add_group(const std::string& group) {
   const Handle creation(H5Pcreate(H5P_GROUP_CREATE));
   H5Pset_obj_track_times(creation, false);

@@ -28,6 +28,7 @@ class Hdf5File {
   Hdf5File& operator=(const Hdf5File&) = delete;
   ~Hdf5File();
 
+  bool has_object(const std::string& name) const;
   void add_group(const std::string& group);
   void set_attribute(const std::string& group, const std::string& name, const std::string& value);
   void set_attribute(const std::string& group, const std::string& name, std::span<const std::int64_t> values);

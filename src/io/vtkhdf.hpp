@@ -11,7 +11,7 @@ namespace karpos {
 
 /// Fields on a uniform grid. Arrays have the shape [z, y, x] or [z, y, x, components].
 struct GridSnapshot {
-  std::array<std::int64_t, 3> cells{};  ///< One fewer than the points along each axis.
+  std::array<std::int64_t, 3> cells{};  ///< One fewer than the points; 0 along a flat axis.
   std::array<double, 3> origin{}, spacing{};
   std::vector<Array> point_data, cell_data;
 };

@@ -13,7 +13,7 @@
 namespace karpos {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Clock, step, time, stage, stage_first_step, stage_start_time, stage_ended)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputMarks::TableMark, bytes, last_step, last_stage)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputMarks::TableMark, bytes, checksum, last_step, last_stage)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputMarks, tables, snapshots)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckpointHeader, clock, outputs, physics, input)
 
@@ -44,7 +44,7 @@ class Checksum {
   }
 
   void combine(const Communicator& ranks) { ranks.sum(totals_); }
-  std::string digits() const { return text(std::hex, totals_[0]); }
+  std::string digits() const { return hexadecimal(totals_[0]); }
   bool all_finite() const { return totals_[1] == 0; }
 
  private:
@@ -67,9 +67,11 @@ Error damaged(const Path& file, const std::string& cause) {
 }
 
 nlohmann::json read_contents(const Hdf5File& file, const Path& path) {
+  if (file.has_object("/VTKHDF"))
+    throw damaged(path, "it is a snapshot; a run's checkpoints are in checkpoints/");
   const std::string written = file.text_attribute("/", "karpos");
   auto contents = nlohmann::json::parse(written, nullptr, false);
-  if (text_checksum(written) != file.text_attribute("/", "checksum") || !contents.is_object()) {
+  if (hexadecimal(text_checksum(written)) != file.text_attribute("/", "checksum") || !contents.is_object()) {
     throw damaged(path, "its header fails its checksum");
   }
   if (contents["format"] != checkpoint_format) {
@@ -115,7 +117,7 @@ Path write_checkpoint(const Folder& folder, const CheckpointHeader& header, bool
     }
     const std::string written = ranks.from_root([&] { return json_text(contents); });
     file.set_attribute("/", "karpos", written);
-    file.set_attribute("/", "checksum", text_checksum(written));
+    file.set_attribute("/", "checksum", hexadecimal(text_checksum(written)));
   });
   ranks.on_root([&] { prune(folder); });
   return path;

@@ -13,6 +13,7 @@ namespace karpos {
 struct OutputMarks {
   struct TableMark {
     std::uintmax_t bytes = 0;
+    std::uint32_t checksum = 0;
     std::int64_t last_step = -1;  ///< Of the last row.
     int last_stage = -1;
   };

@@ -23,18 +23,29 @@ constexpr double guessed_bytes_per_second = 2e8;
 
 }  // namespace
 
-std::unique_ptr<Simulation> create_simulation(const Input& input, const Communicator& ranks) {
+void require_memory(double bytes, const Communicator& ranks) {
   ranks.together([&] {
     const bool shares_memory = Backend::vector_bits() > 0;
-    const double needed =
-        input.module->memory(input.settings) / ranks.size() * (shares_memory ? ranks.local_size() : 1);
+    const double needed = bytes / ranks.size() * (shares_memory ? ranks.local_size() : 1);
     if (const double free = Backend::free_memory(); needed > free) {
       throw resource_error(text("this run needs ", readable_bytes(needed), " of memory on ",
                                 Backend::device(), ", where ", readable_bytes(free),
                                 " is free; use a smaller problem or more machines"));
     }
   });
+}
+
+std::unique_ptr<Simulation> create_simulation(const Input& input, const Communicator& ranks) {
+  require_memory(input.module->memory(input.settings), ranks);
   return input.module->create(input.settings, ranks);
+}
+
+void set_initial_state(Simulation& simulation, const Input& input, const Communicator& ranks) {
+  if (const Node* file = input.settings.find("initial.checkpoint")) {
+    read_checkpoint_state(file->file(), {.arrays = simulation.state().arrays}, ranks);
+  } else {
+    simulation.initialise();
+  }
 }
 
 Driver::Driver(Input input, Folder folder, const Session& session, std::vector<std::string> warnings)
@@ -42,12 +53,13 @@ Driver::Driver(Input input, Folder folder, const Session& session, std::vector<s
       folder_(std::move(folder)),
       session_(session),
       ranks_(session.ranks),
-      warnings_(std::move(warnings)),
+
       checkpoints_(Cadence::of(input_.settings["output.checkpoint"])),
       summary_{.module = input_.module, .ranks = ranks_.size()},
       physics_(input_.settings),
       slowest_checkpoint_(input_.module->memory(input_.settings) / guessed_bytes_per_second) {
-  summary_.physics = physics_.checksum();
+  summary_.physics = physics_.values();
+  summary_.warnings = std::move(warnings);
 }
 
 Exit Driver::run() {
@@ -66,8 +78,9 @@ Exit Driver::run() {
     last_checkpoint_ = file;
     clock_ = header.clock;
     marks = header.outputs;
+    ranks_.on_root([&] { Outputs::require_unchanged(folder_, marks); });
   } else {
-    set_initial_state();
+    set_initial_state(*simulation_, input_, ranks_);
   }
   simulation_->begin_stage(Stage(input_.settings, clock_).settings, clock_);
 
@@ -77,7 +90,7 @@ Exit Driver::run() {
   try {
     log::info(text("karpos ", KARPOS_VERSION, " on ", summary_.machine()));
     for (const std::string& line : simulation_->describe()) log::info(line);
-    for (const std::string& warning : warnings_) log::warning(warning);
+    for (const std::string& warning : summary_.warnings) log::warning(warning);
     if (is_resumed) {
       resumption->set_aside_damaged(last_checkpoint_);
       log::info(text("resuming from ", last_checkpoint_.string()));
@@ -90,14 +103,6 @@ Exit Driver::run() {
     return exit;
   } catch (const std::exception& exception) {
     throw note_failure(as_error(exception));
-  }
-}
-
-void Driver::set_initial_state() {
-  if (const Node* file = input_.settings.find("initial.checkpoint")) {
-    read_checkpoint_state(file->file(), {.arrays = simulation_->state().arrays}, ranks_);
-  } else {
-    simulation_->initialise();
   }
 }
 
@@ -195,8 +200,12 @@ void Driver::finish(const std::string& status) {
   summary_.results = simulation_->results();
   Figures figures = simulation_->figures();
   ranks_.on_root([&] {
-    const auto series = series_plots(folder_, simulation_->columns(), input_.module->time_unit);
-    figures.plots.insert(figures.plots.begin(), series.begin(), series.end());
+    // A run that is being stopped has no time to read a long series back.
+    constexpr std::uintmax_t quick_bytes = 10'000'000;
+    if (status == "done" || outputs_->marks().tables.at("series").bytes < quick_bytes) {
+      const auto series = series_plots(folder_, simulation_->columns(), input_.module->time_unit);
+      figures.plots.insert(figures.plots.begin(), series.begin(), series.end());
+    }
     conclude(status, figures);
   });
   if (status == "stopped") {

@@ -9,8 +9,13 @@
 
 namespace karpos {
 
+void require_memory(double bytes, const Communicator& ranks);
+
 /// Makes an input's simulation, after checking that it fits in memory.
 std::unique_ptr<Simulation> create_simulation(const Input& input, const Communicator& ranks);
+
+/// Sets the arrays from the input, or from the checkpoint that it names.
+void set_initial_state(Simulation& simulation, const Input& input, const Communicator& ranks);
 
 /// What all the runs of one command share.
 struct Session {
@@ -31,7 +36,6 @@ class Driver {
   const Summary& summary() const { return summary_; }
 
  private:
-  void set_initial_state();
   void take_over_folder(bool is_resumed);
   Exit run_stages();
 
@@ -52,7 +56,7 @@ class Driver {
   Folder folder_;
   const Session& session_;
   const Communicator& ranks_;
-  std::vector<std::string> warnings_;
+
   Cadence checkpoints_;
   Summary summary_;
   Stopwatch lap_;

@@ -1,16 +1,22 @@
 #include "run/fingerprint.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "io/files.hpp"
 
 namespace karpos {
 namespace {
 
+/// Only the file that a run started from may be missing, and only on resuming.
+constexpr const char* gone = "a file that is gone";
+
 std::string signature(const Node& scalar) {
   if (const auto* whole = std::get_if<std::int64_t>(&scalar.value)) return text(*whole);
   if (const auto* real = std::get_if<double>(&scalar.value)) return exact_digits(*real);
-  if (const auto* file = std::get_if<Path>(&scalar.value))
-    return "a file with CRC-32 " + file_checksum(*file);
+  if (const auto* file = std::get_if<Path>(&scalar.value)) {
+    return exists(*file) ? "a file with CRC-32 " + hexadecimal(file_checksum(*file)) : gone;
+  }
   if (const auto* expression = std::get_if<std::shared_ptr<const Expression>>(&scalar.value)) {
     return (*expression)->signature();
   }
@@ -48,12 +54,17 @@ void Fingerprint::add(const Node& node, const std::string& path, bool is_default
   }
 }
 
-std::string Fingerprint::checksum() const {
-  std::string all;
-  for (const auto& [path, value] : values_) {
-    if (!defaults_.contains(path)) all += text(path, '=', value, '\n');
-  }
-  return text_checksum(all);
+bool Fingerprint::differs_at(const std::string& path, const Values& earlier) const {
+  const auto then = earlier.find(path), now = values_.find(path);
+  // A key that a later release has added, left at its default, changes nothing.
+  if (then == earlier.end()) return !defaults_.contains(path);
+  return now == values_.end() || (then->second != now->second && then->second != gone && now->second != gone);
+}
+
+bool Fingerprint::matches(const Values& earlier) const {
+  const auto differs = [&](const auto& entry) { return differs_at(entry.first, earlier); };
+  return std::none_of(values_.begin(), values_.end(), differs) &&
+         std::none_of(earlier.begin(), earlier.end(), differs);
 }
 
 std::vector<std::string> Fingerprint::conflicts_with(const Values& earlier, const Clock& clock) const {
@@ -69,9 +80,7 @@ std::vector<std::string> Fingerprint::conflicts_with(const Values& earlier, cons
     const auto then = earlier.find(path), now = values_.find(path);
     const std::string was = then == earlier.end() ? "not set" : then->second;
     const std::string is = now == values_.end() ? "not set" : now->second;
-    // A key that a later release has added, left at its default, changes nothing.
-    const bool is_new_default = then == earlier.end() && defaults_.contains(path);
-    if (was == is || is_new_default || stage_of(path) >= earlier_stages) continue;
+    if (!differs_at(path, earlier) || stage_of(path) >= earlier_stages) continue;
     if (is_stage_length(path) && stage_of(path) >= clock.stage && stage_of(path) < stages_) {
       const double done = path.ends_with("steps") ? static_cast<double>(clock.steps_in_stage())
                                                   : Clock::earliest(clock.time) - clock.stage_start_time;

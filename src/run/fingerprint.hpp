@@ -18,7 +18,7 @@ class Fingerprint {
   explicit Fingerprint(const Node& settings);
 
   const Values& values() const { return values_; }
-  std::string checksum() const;
+  bool matches(const Values& earlier) const;
 
   /// Why a run that got to `clock` with the input `earlier` cannot go on with this one: a line for each key.
   /// Stages may be added, and those not yet left may change in length.
@@ -26,6 +26,7 @@ class Fingerprint {
 
  private:
   void add(const Node& node, const std::string& path, bool is_default);
+  bool differs_at(const std::string& path, const Values& earlier) const;
 
   std::int64_t stages_;
   Values values_;

@@ -56,7 +56,7 @@ bool is_zip(const Node& entry) { return comparable_key(entry.key) == "zip"; }
 }  // namespace
 
 Job::Job(const std::shared_ptr<const Source>& source, const std::vector<std::string>& assignments,
-         const std::vector<Module>& modules)
+         const std::vector<Module>& modules, bool resumes)
     : title_(std::filesystem::path(source->name).stem().string()) {
   Diagnostics diagnostics;
   parsed_ = parse_yaml(source, diagnostics);
@@ -66,7 +66,7 @@ Job::Job(const std::shared_ptr<const Source>& source, const std::vector<std::str
   }
   for (const std::string& assignment : assignments) apply(assignment, parsed_, diagnostics);
   module_ = &module_of(parsed_, modules);
-  schema_ = module_->schema();
+  schema_ = module_->schema(resumes);
 
   const Node sweep = parsed_.has("sweep") ? parsed_["sweep"] : Node{};
   if (sweep.is_map() || sweep.shape == Node::Shape::nothing) parsed_.erase("sweep");

@@ -19,7 +19,7 @@ class Job {
  public:
   /// Checks every run, and throws all the errors at once.
   Job(const std::shared_ptr<const Source>& source, const std::vector<std::string>& assignments,
-      const std::vector<Module>& modules);
+      const std::vector<Module>& modules, bool resumes = false);
 
   const Module& module() const { return *module_; }
   const std::string& title() const { return title_; }

@@ -18,9 +18,9 @@ void check_folder(const Job& job, const Path& input_file, const Folder& folder, 
   if (earlier.empty()) return;
   const std::string name = text("'", folder.path.string(), "'");
   if (!overwrite && !resume) {
-    throw input_error(name +
-                      " holds an earlier run; add --resume to go on with it, --overwrite to replace it, "
-                      "or choose another --output");
+    throw input_error(text(name, " holds an earlier run ('", earlier.back().string(),
+                           "'); add --resume to go on with it, ",
+                           "--overwrite to replace it, or choose another --output"));
   }
 
   // A run may be repeated from its own input.yaml, which is written again; any other input must survive.

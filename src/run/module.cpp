@@ -6,9 +6,10 @@ namespace karpos {
 namespace {
 
 /// Adds the checkpoint as a start that excludes every other key of the section.
-Key with_checkpoint(Key initial) {
+Key with_checkpoint(Key initial, bool resumes) {
   const auto own_names = initial.child_names();
   initial.children.push_back(Key::file("checkpoint", "start a new run from the fields of this checkpoint"));
+  initial.children.back().may_be_missing = resumes;
   for (Key::Alternatives& group : initial.alternatives) group.names.emplace_back("checkpoint");
   if (initial.alternatives.empty()) {
     for (const std::string& name : own_names) initial = initial.at_most_one_of({name, "checkpoint"});
@@ -18,7 +19,7 @@ Key with_checkpoint(Key initial) {
 
 }  // namespace
 
-Key Module::schema() const {
+Key Module::schema(bool resumes) const {
   constexpr std::size_t most_stages = 10'000;
   std::vector<Key> all{
       Key::choice("module", "the kind of simulation", {name}).required(),
@@ -27,7 +28,7 @@ Key Module::schema() const {
       Key::integer("seed", "key of the random numbers").at_least(0).defaults_to("12345"),
       Key::dictionary("constants", "names for use in any number or expression; each may use those above it",
                       Key::real("", ""))};
-  for (const Key& key : keys) all.push_back(key.name == "initial" ? with_checkpoint(key) : key);
+  for (const Key& key : keys) all.push_back(key.name == "initial" ? with_checkpoint(key, resumes) : key);
   all.push_back(Key::one_of("stages", "what to do, in order", stages).list(1, most_stages).required());
 
   std::vector<Key> files{Cadence::key("series", "rows of series.csv").defaults_to(default_series),

@@ -14,6 +14,7 @@ namespace karpos {
 
 /// A finished point of a sweep.
 struct SweepPoint {
+  Node input;
   std::vector<Node> settings;             ///< The resolved value of each swept key; `key` is the dotted key.
   std::map<std::string, double> results;  ///< Vectors are split by component: `m.0`, `m.1`, `m.2`.
 };
@@ -60,8 +61,9 @@ struct Module {
 
   std::vector<Benchmark> benchmarks;
 
-  /// Its keys together with those that every module has.
-  Key schema() const;
+  /// Its keys together with those that every module has. A run that `resumes` has no more need of the
+  /// checkpoint that it branched from.
+  Key schema(bool resumes = false) const;
 };
 
 /// A section for a stage that lasts `steps` steps or a `time`, with further keys of the module's.

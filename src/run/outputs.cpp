@@ -6,6 +6,7 @@
 #include "config/yaml.hpp"
 #include "io/csv.hpp"
 #include "io/json.hpp"
+#include "io/log.hpp"
 
 namespace karpos {
 namespace {
@@ -35,15 +36,18 @@ Outputs::Outputs(Folder folder, const Input& input, Simulation& simulation, Outp
   ranks_.on_root([&] {
     for (const auto& [table, cadence, pending] : tables_) {
       const Path file = folder_.table(table.name);
-      auto& bytes = marks_.tables[table.name].bytes;
-      if (bytes > 0) {
-        std::filesystem::resize_file(file, bytes);
+      auto& mark = marks_.tables[table.name];
+      if (mark.bytes > 0 && !exists(file)) {
+        log::warning(text("'", file.string(), "' is gone; a new one starts after the checkpoint"));
+        mark.bytes = mark.checksum = 0;
+      }
+      if (mark.bytes > 0) {
+        std::filesystem::resize_file(file, mark.bytes);
       } else if (cadence.enabled) {
         auto header = clock_columns;
         header.insert(header.end(), table.columns.begin(), table.columns.end());
         std::filesystem::remove(file);
-        append_to_file(file, csv_line(header));
-        bytes = std::filesystem::file_size(file);
+        append(table.name, csv_line(header));
       }
     }
     const std::int64_t last_kept = marks_.snapshots.empty() ? -1 : marks_.snapshots.back().first;
@@ -54,14 +58,21 @@ Outputs::Outputs(Folder folder, const Input& input, Simulation& simulation, Outp
   });
 }
 
-std::string Outputs::obstacle(const Folder& folder, const OutputMarks& marks) {
+void Outputs::require_unchanged(const Folder& folder, const OutputMarks& marks) {
   for (const auto& [name, mark] : marks.tables) {
     const Path file = folder.table(name);
-    if (mark.bytes > 0 && (!std::filesystem::exists(file) || std::filesystem::file_size(file) < mark.bytes)) {
-      return text("'", file.string(), "' has lost rows that were written before it");
+    if (exists(file) && file_checksum(file, mark.bytes) != mark.checksum) {
+      throw input_error(text("cannot resume: '", file.string(), "' was changed after the run wrote it; ",
+                             "put the original back, or move it away to have a new one started"));
     }
   }
-  return {};
+}
+
+void Outputs::append(const std::string& table, const std::string& lines) {
+  append_to_file(folder_.table(table), lines);
+  auto& mark = marks_.tables[table];
+  mark.bytes += lines.size();
+  mark.checksum = text_checksum(lines, mark.checksum);
 }
 
 void Outputs::add_rows(OpenTable& open, const Clock& clock, std::span<const double> values) {
@@ -129,7 +140,11 @@ void Outputs::write_due(const Clock& before, const Clock& now) {
     if (open.cadence.falls_between(before, now)) write_rows(open, now);
   }
   if (snapshots_.falls_between(before, now)) write_snapshot(now);
-  ranks_.on_root([&] { write_pending(); });
+  ranks_.on_root([&] {
+    write_pending();
+    // The index is written whole, so not after each of many quick snapshots.
+    if (since_index_.seconds() > 1) write_snapshot_index();
+  });
 }
 
 void Outputs::write_last_snapshot(const Clock& clock) { write_snapshot(clock); }
@@ -143,21 +158,25 @@ void Outputs::write_pending() {
     if (pending.empty()) continue;
     const std::string lines = csv_lines(pending, clock_columns.size() + table.columns.size());
     pending.clear();
-    append_to_file(folder_.table(table.name), lines);
-    marks_.tables[table.name].bytes += lines.size();
+    append(table.name, lines);
   }
+}
+
+void Outputs::write_snapshot_index() {
+  if (snapshots_indexed_ == marks_.snapshots.size()) return;
+  Json index{{"file-series-version", "1.0"}};
+  for (const auto& [step, time] : marks_.snapshots) {
+    index["files"].push_back({{"name", folder_.snapshot(step).filename().string()}, {"time", time}});
+  }
+  write_atomically(folder_.snapshot_index(), json_text(index));
+  snapshots_indexed_ = marks_.snapshots.size();
+  since_index_.lap();
 }
 
 void Outputs::flush(bool durable) {
   ranks_.on_root([&] {
     write_pending();
-    if (!marks_.snapshots.empty()) {
-      Json index{{"file-series-version", "1.0"}};
-      for (const auto& [step, time] : marks_.snapshots) {
-        index["files"].push_back({{"name", folder_.snapshot(step).filename().string()}, {"time", time}});
-      }
-      write_atomically(folder_.snapshot_index(), json_text(index));
-    }
+    write_snapshot_index();
     if (!durable) return;
     for (const auto& [name, mark] : marks_.tables) {
       if (mark.bytes > 0) sync_to_disk(folder_.table(name));

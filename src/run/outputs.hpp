@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "base/stopwatch.hpp"
 #include "run/checkpoint.hpp"
 
 namespace karpos {
@@ -14,8 +15,8 @@ class Outputs {
   Outputs(Folder folder, const Input& input, Simulation& simulation, OutputMarks marks,
           const Communicator& ranks);
 
-  /// Why the files cannot be carried on from `marks`; empty if they can.
-  static std::string obstacle(const Folder& folder, const OutputMarks& marks);
+  /// Throws if a table was edited since `marks`, as new rows would then be joined to the wrong place.
+  static void require_unchanged(const Folder& folder, const OutputMarks& marks);
 
   const Cadence& series_cadence() const { return tables_.front().cadence; }
   void add_series_row(const Clock& clock, std::span<const double> measurements);
@@ -47,7 +48,10 @@ class Outputs {
   void add_rows(OpenTable& open, const Clock& clock, std::span<const double> values);
   void write_rows(OpenTable& open, const Clock& clock);
   void write_snapshot(const Clock& clock);
+  // These are for the root to call.
+  void append(const std::string& table, const std::string& lines);
   void write_pending();
+  void write_snapshot_index();
 
   Folder folder_;
   std::string input_yaml_;
@@ -56,7 +60,8 @@ class Outputs {
   std::vector<OpenTable> tables_;  ///< The series first.
   Cadence snapshots_;
   OutputMarks marks_;
-  std::size_t snapshots_synced_ = 0;
+  std::size_t snapshots_synced_ = 0, snapshots_indexed_ = 0;
+  Stopwatch since_index_;
 };
 
 }  // namespace karpos

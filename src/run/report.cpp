@@ -38,6 +38,7 @@ void write_report(const Folder& folder, const std::string& title, const Summary&
                   const Figures& figures, const Node& input, const std::string& extra) {
   std::string body;
   if (!summary.error.empty()) body += html::preformatted(summary.error);
+  for (const std::string& warning : summary.warnings) body += html::preformatted("warning: " + warning);
   if (!summary.results.empty()) body += html::heading("Results") + html::table(summary.result_rows());
   body += html::figures(figures) + extra;
   body += html::heading("Timings") + html::table(summary.timing_rows());

@@ -2,7 +2,6 @@
 
 #include "base/text.hpp"
 #include "io/log.hpp"
-#include "run/outputs.hpp"
 #include "run/summary.hpp"
 
 namespace karpos {
@@ -18,7 +17,7 @@ Resumption::Resumption(Folder folder, const Fingerprint& physics, const Communic
     : folder_(std::move(folder)), ranks_(ranks) {
   const auto summary = StoredSummary::read(folder_, ranks);
   const bool was_done = summary && summary->status == "done";
-  is_finished_ = was_done && summary->physics == physics.checksum();
+  is_finished_ = was_done && physics.matches(summary->physics);
   if (is_finished_) return;
 
   const std::string names = ranks.from_root([&] {
@@ -36,6 +35,14 @@ Resumption::Resumption(Folder folder, const Fingerprint& physics, const Communic
                            "': it holds a finished run of another input, and no checkpoint.", ways_out));
   }
 
+  const auto refuse_conflicts = [&](const Fingerprint::Values& earlier, const Clock& clock) {
+    const auto conflicts = physics.conflicts_with(earlier, clock);
+    if (conflicts.empty()) return;
+    throw input_error(text("cannot resume '", folder_.path.string(),
+                           "': the input differs from that of the run\n  ", join(conflicts, "\n  "),
+                           ways_out));
+  };
+  if (summary && !has_checkpoints_) refuse_conflicts(summary->physics, {});
   for (const Path& file : files_) {
     CheckpointHeader header;
     try {
@@ -43,11 +50,8 @@ Resumption::Resumption(Folder folder, const Fingerprint& physics, const Communic
     } catch (const Error&) {
       continue;  // `restore` reports it
     }
-    const auto conflicts = physics.conflicts_with(header.physics, header.clock);
-    if (conflicts.empty()) return;
-    throw input_error(text("cannot resume '", folder_.path.string(),
-                           "': the input differs from that of the run\n  ", join(conflicts, "\n  "),
-                           ways_out));
+    refuse_conflicts(header.physics, header.clock);
+    return;
   }
 }
 
@@ -55,9 +59,7 @@ Resumption::Restored Resumption::restore(const State& state) {
   for (const Path& file : files_) {
     try {
       const CheckpointHeader header = read_checkpoint_header(file, ranks_);
-      const std::string obstacle =
-          ranks_.from_root([&] { return Outputs::obstacle(folder_, header.outputs); });
-      if (!obstacle.empty()) throw input_error(text("cannot use '", file.string(), "': ", obstacle));
+
       read_checkpoint_state(file, state, ranks_);
       return {file, header};
     } catch (const Error& error) {

@@ -60,6 +60,8 @@ StopConditions::StopConditions(const std::optional<std::string>& wall_time, cons
   }
   arrived_signal = 0;
   for (const int number : {SIGUSR1, SIGUSR2, SIGTERM, SIGINT}) std::signal(number, note_signal);
+  // A lost terminal stops the run too, unless nohup has asked to carry on.
+  if (std::signal(SIGHUP, note_signal) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);
   // A closed pipe must not kill a run, and a file size limit should fail like a full disk.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);

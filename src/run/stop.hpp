@@ -10,7 +10,7 @@ namespace karpos {
 /// Seconds in a time limit as Slurm writes it: M, M:S, H:M:S, D-H, D-H:M or D-H:M:S.
 std::optional<double> parse_wall_time(const std::string& limit);
 
-/// Reasons to stop early with a checkpoint: SIGUSR1, SIGUSR2, SIGTERM, SIGINT, or the end of the time
+/// Reasons to stop early with a checkpoint: a signal, or the end of the time
 /// allowed. Ranks may differ on them, so the driver pools their answers.
 class StopConditions {
  public:

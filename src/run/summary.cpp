@@ -62,6 +62,7 @@ void Summary::write(const Folder& folder) const {
       {"seconds", {{"setup", seconds.setup}, {"compute", seconds.compute}, {"output", seconds.output}}},
       {"throughput", {{"value", throughput()}, {"unit", module->work_unit + "/s"}}},
       {"results", Json::object()},
+      {"warnings", warnings},
       {"physics", physics}};
   for (const Result& result : results) {
     document[Json::json_pointer("/results/" + join(split(result.name, '.'), "/"))] = to_json(result);
@@ -105,16 +106,18 @@ void Summary::announce(const Folder& folder) const {
 
 std::optional<StoredSummary> StoredSummary::read(const Folder& folder, const Communicator& ranks) {
   const std::string content = ranks.from_root([&] { return text(std::ifstream(folder.summary()).rdbuf()); });
-  const Json document = Json::parse(content, nullptr, false);
-  if (!document.is_object() || !document.contains("physics") || !document.contains("results"))
+  try {
+    const Json document = Json::parse(content);
+    StoredSummary stored{.status = document.at("status"),
+                         .checkpoint = document.value("checkpoint", ""),
+                         .physics = document.at("physics"),
+                         .steps = document.at("steps"),
+                         .time = document.at("time")};
+    flatten(document.at("results"), "", stored.results);
+    return stored;
+  } catch (const Json::exception&) {
     return std::nullopt;
-  StoredSummary stored{.status = document.value("status", ""),
-                       .physics = document.value("physics", ""),
-                       .checkpoint = document.value("checkpoint", ""),
-                       .steps = document.value("steps", std::int64_t{0}),
-                       .time = document.value("time", 0.0)};
-  flatten(document["results"], "", stored.results);
-  return stored;
+  }
 }
 
 }  // namespace karpos

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "run/fingerprint.hpp"
 #include "run/folder.hpp"
 #include "run/results.hpp"
 
@@ -25,7 +26,8 @@ struct Summary {
   Seconds seconds;
   double work = 0;  ///< Done in this attempt, in the module's unit.
   Results results;
-  std::string physics;     ///< The checksum of the input's fingerprint.
+  std::vector<std::string> warnings;
+  Fingerprint::Values physics;
   std::string checkpoint;  ///< The name of the newest one.
 
   double throughput() const { return seconds.compute > 0 ? work / seconds.compute : 0; }
@@ -45,7 +47,8 @@ struct Summary {
 
 /// What later steps need from a summary.json on disk.
 struct StoredSummary {
-  std::string status, physics, checkpoint;
+  std::string status, checkpoint;
+  Fingerprint::Values physics;
   std::int64_t steps = 0;
   double time = 0;
   /// Each number, flag or word under its dotted name.

@@ -46,6 +46,13 @@ class Sweep {
 
   Exit run() {
     const Communicator& ranks = session_.ranks;
+    // Earlier results go only once the sweep is known to start.
+    require_memory(job_.memory(), ranks);
+    if (!session_.resume && StoredSummary::read(folder_, ranks)) {
+      const Input first = job_.input(0);
+      set_initial_state(*create_simulation(first, ranks), first, ranks);
+    }
+    summary_.warnings = job_.warnings();
     ranks.on_root([&] {
       if (!session_.resume) folder_.clear(job_.module());
       summary_.write(folder_);
@@ -160,9 +167,10 @@ class Sweep {
 
   SweepAnalysis analyse() const {
     std::vector<SweepPoint> finished;
-    for (const auto& [settings, outcome] : points_) {
+    for (std::size_t run = 0; run < points_.size(); ++run) {
+      const auto& [settings, outcome] = points_[run];
       if (outcome.status != "done") continue;
-      finished.push_back({settings, {}});
+      finished.push_back({job_.input(run).settings, settings, {}});
       for (const auto& [name, value] : outcome.results) {
         if (const auto number = parse_real(value)) finished.back().results[name] = *number;
       }
@@ -174,6 +182,7 @@ class Sweep {
   void finish(const std::string& status) {
     const SweepAnalysis analysis = analyse();
     for (const std::string& warning : analysis.warnings) log::warning(warning);
+    summary_.warnings.insert(summary_.warnings.end(), analysis.warnings.begin(), analysis.warnings.end());
     summary_.status = status;
     summary_.results = analysis.results;
     if (!failures_.empty()) {

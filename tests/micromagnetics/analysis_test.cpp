@@ -59,7 +59,8 @@ SweepAnalysis analyse(const std::string& sweep) {
         0.5 -
         0.5 *
             std::tanh((input["temperature"].expression()({}) - 1000 * input["material.alpha"].real()) / 200);
-    points.push_back({job.swept_values(run), {{"m_average.0", 0}, {"m_average.1", 0}, {"m_average.2", -m}}});
+    points.push_back(
+        {input, job.swept_values(run), {{"m_average.0", 0}, {"m_average.1", 0}, {"m_average.2", -m}}});
   }
   return module().analyse_sweep(points);
 }
@@ -72,6 +73,14 @@ TEST(Curie, EachCurveOfASweepHasItsOwn) {
   EXPECT_EQ(analysis.results[3].name, "curves.0.curie_temperature");
   EXPECT_NEAR(std::get<double>(analysis.results[3].value), 800, 2);
   EXPECT_NEAR(std::get<double>(analysis.results[7].value), 1000, 2);
+}
+
+TEST(Curie, FollowsTheTemperatureThatTheLastStageHad) {
+  const auto by_constant =
+      analyse("{constants.T: [6, 8, 10, 12, 14]}, constants: {T: 0}, temperature: 100*T");
+  EXPECT_NEAR(std::get<double>(by_constant.results.at(2).value), 1000, 1e-6);
+  EXPECT_TRUE(
+      analyse("{temperature: [600, 800, 1200, 1400], stages.0.run.temperature: [300]}").results.empty());
 }
 
 TEST(Curie, IsNotGuessedFromTooLittle) {

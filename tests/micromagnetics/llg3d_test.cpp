@@ -195,6 +195,17 @@ TEST_F(Llg3dParallel, ProfilesAreTrapezoidMeansOverYAndZ) {
   }
 }
 
+TEST_F(Llg3dParallel, SnapshotsLeaveOutFlatAxesAsVtkWants) {
+  const std::map<std::string, Shape> shapes{
+      {"[6, 5, 4]", {4, 5, 6, 3}}, {"[6, 1, 4]", {4, 6, 3}}, {"[1, 5, 1]", {5, 3}}, {"[1, 1, 1]", {1, 3}}};
+  for (const auto& [nodes, shape] : shapes) {
+    simulate({"mesh.nodes=" + nodes, "stages.0.run.steps=0"});
+    const Hdf5File file(scratch / "a/fields/step-000000000.vtkhdf", ranks());
+    EXPECT_EQ(file.text_attribute("/VTKHDF", "Type"), "ImageData");
+    EXPECT_EQ(file.shape("/VTKHDF/PointData", "m"), shape);
+  }
+}
+
 TEST_F(Llg3dParallel, WallsStartAsInLlg3d) {
   // The figures are from llg3d 3.5.1: init_type double_dw on 20 x 3 x 3 nodes.
   EXPECT_NEAR(number(simulate({"initial.walls=2", "mesh.nodes=[20, 3, 3]", "stages.0.run.steps=0"})["m.0"]),

@@ -151,6 +151,10 @@ TEST(SweepParallel, ResumesWhereItStopped) {
         failure_of([&] { decay(yaml, scratch / "broken", {.set = {change}, .resume = true}); }).status(),
         Exit::bad_input);
   }
+  EXPECT_EQ(failure_of([&] {
+              decay(yaml, scratch / "broken", {.set = {"count=1e15"}, .overwrite = true});
+            }).status(),
+            Exit::resource_failure);
   EXPECT_EQ(read_tree(scratch / "broken"), before);
 }
 

@@ -63,6 +63,8 @@ TEST_F(ResumeParallel, AFinishedRunIsLeftAlone) {
   start("a");
   const auto before = read_tree(scratch / "a");
   EXPECT_EQ(resume().status(), Exit::done);
+  EXPECT_EQ(run(decay_module(), read_file(scratch / "a/input.yaml"), scratch / "a", {.resume = true}),
+            Exit::done);
   EXPECT_TRUE(read_tree(scratch / "a") == before);
 }
 
@@ -120,6 +122,34 @@ TEST_F(ResumeParallel, WithNoSoundCheckpointNothingIsTouched) {
 
   ranks().on_root([&] { remove_all(scratch / "a/checkpoints"); });
   EXPECT_THAT(resume({"constants.length=15"}).what(), HasSubstr("checkpoints have been removed"));
+}
+
+TEST_F(ResumeParallel, ARunThatDiedBeforeItsFirstCheckpointIsNotReplacedByAnother) {
+  EXPECT_EQ(failure_of([&] { start("a", {"fail_at=2"}); }).status(), Exit::numerical_failure);
+  const auto before = read_tree(scratch / "a");
+  EXPECT_THAT(resume({"fail_at=2", "rate=2"}).what(), HasSubstr("rate: was 1, is 2"));
+  EXPECT_TRUE(read_tree(scratch / "a") == before);
+  EXPECT_EQ(resume({"fail_at=2", "constants.length=13"}).status(), Exit::numerical_failure);
+}
+
+TEST_F(ResumeParallel, AnEditedSeriesIsLeftAloneAndAMissingOneStartsAgain) {
+  start("a");
+  scratch.write("a/series.csv", "# mine\n" + read_file(scratch / "a/series.csv"));
+  const auto before = read_tree(scratch / "a");
+  EXPECT_THAT(resume({"constants.length=15"}).what(), HasSubstr("series.csv' was changed"));
+  EXPECT_TRUE(read_tree(scratch / "a") == before);
+  ranks().on_root([&] { remove(scratch / "a/series.csv"); });
+  EXPECT_EQ(resume({"constants.length=15"}).status(), Exit::done);
+  EXPECT_EQ(read_rows(scratch / "a/series.csv").front()[0], 20);
+}
+
+TEST_F(ResumeParallel, ABranchOutlivesItsSource) {
+  start("source");
+  const std::string from =
+      "initial.checkpoint=" + (scratch / "source/checkpoints/step-000000019-stage-1.h5").string();
+  start("a", {from});
+  ranks().on_root([&] { remove_all(scratch / "source"); });
+  EXPECT_EQ(resume({from, "constants.length=15"}).status(), Exit::done);
 }
 
 TEST_F(ResumeParallel, ACheckpointBranchesANewRun) {

@@ -60,7 +60,15 @@ class Decay final : public Simulation {
   double work_per_step() const override { return static_cast<double>(count_); }
 
   std::optional<GridSnapshot> snapshot() override {
-    return GridSnapshot{.cells = {count_, 0, 0}, .spacing = {1, 1, 1}, .cell_data = state().arrays};
+    const Array line = state().arrays.front();
+    const Array grid{"u",
+                     {1, 1, count_},
+                     {{0, 0, first_}, {1, 1, std::ssize(values_)}},
+                     false,
+                     [line](const Box& piece, auto to) {
+                       line.get({{piece.first[2]}, {piece.count[2]}}, to);
+                     }};
+    return GridSnapshot{.cells = {count_, 0, 0}, .spacing = {1, 1, 1}, .cell_data = {grid}};
   }
 
  private:

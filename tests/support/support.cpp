@@ -81,15 +81,17 @@ Error failure_of(const std::function<void()>& work) {
   return {Exit::done, "no error"};
 }
 
-Job job_of(const Module& module, const std::string& yaml, const std::vector<std::string>& assignments) {
+Job job_of(const Module& module, const std::string& yaml, const std::vector<std::string>& assignments,
+           bool resumes) {
   static std::list<std::vector<Module>> kept;  // a job points at its module
   return {std::make_shared<Source>(Source{"test.yaml", yaml, fs::current_path()}), assignments,
-          kept.emplace_back(1, module)};
+          kept.emplace_back(1, module), resumes};
 }
 
 Exit run(const Module& module, const std::string& yaml, const Path& folder, const RunOptions& options) {
   const Session session{ranks(), {options.wall_time, Stopwatch()}, options.resume};
-  return launch(job_of(module, yaml, options.set), "test.yaml", {folder}, options.overwrite, session);
+  return launch(job_of(module, yaml, options.set, options.resume), "test.yaml", {folder}, options.overwrite,
+                session);
 }
 
 Node read_summary(const Path& folder) { return parse_yaml(read_file(folder / "summary.json")); }

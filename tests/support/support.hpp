@@ -56,7 +56,8 @@ void damage(const Path& file, double where);
 /// The error that `work` throws; its status is `done` if it throws none.
 Error failure_of(const std::function<void()>& work);
 
-Job job_of(const Module& module, const std::string& yaml, const std::vector<std::string>& assignments = {});
+Job job_of(const Module& module, const std::string& yaml, const std::vector<std::string>& assignments = {},
+           bool resumes = false);
 
 struct RunOptions {
   std::vector<std::string> set;

@@ -69,6 +69,7 @@ void check_stage(const Node& input, const Node& stage, const Material& material,
   const double dt = stage["dt"].real(), spacing = input["mesh.spacing"].real();
   const double steps =
       stage.has("steps") ? static_cast<double>(stage["steps"].integer()) : stage["time"].real() / dt;
+  if (steps > 1e14) diagnostics.error(stage["time"].location, "the stage would take more than 1e14 steps");
   if (static_cast<double>(stage["average_from"].integer()) > std::ceil(steps)) {
     diagnostics.warning(stage["average_from"].location,
                         "the stage ends before 'average_from', so it has no time average");
@@ -78,6 +79,8 @@ void check_stage(const Node& input, const Node& stage, const Material& material,
   const auto axes =
       std::count_if(nodes.begin(), nodes.end(), [](const Node& count) { return count.integer() > 1; });
   const double fastest_rate = material.exchange_rate() * 4 * static_cast<double>(axes) / (spacing * spacing) +
+                              std::abs(material.anisotropy_rate(material.uniaxial)) +
+                              std::abs(material.anisotropy_rate(material.cubic_first)) +
                               drive.field_rate * length(constant_vector(drive.field).value_or(Triple{}));
   if (const double limit = stable_step(fastest_rate, material.damping); dt > limit && steps > 0) {
     diagnostics.warning(
@@ -187,7 +190,16 @@ void check_input(const Node& input, Diagnostics& diagnostics) {
     diagnostics.error(input["initial.walls"].location,
                       "a wall has the width sqrt(A/K), so it needs A, and Ku or K1");
   }
-  for (const Node& stage : input["stages"].children) check_stage(input, stage["run"], material, diagnostics);
+  const auto& stages = input["stages"].children;
+  for (const std::string key : {"temperature", "field"}) {
+    const bool is_unused =
+        std::all_of(stages.begin(), stages.end(), [&](const Node& stage) { return stage["run"].has(key); });
+    if (is_unused && input.has(key) && !input[key].is_default) {
+      diagnostics.warning(input[key].key_location,
+                          text("'", key, "' has no effect: every stage has its own"));
+    }
+  }
+  for (const Node& stage : stages) check_stage(input, stage["run"], material, diagnostics);
 }
 
 }  // namespace karpos::micromagnetics::llg3d
