@@ -73,7 +73,7 @@ class MpiSession {
   MpiSession();
   MpiSession(const MpiSession&) = delete;
   MpiSession& operator=(const MpiSession&) = delete;
-  ~MpiSession();
+  ~MpiSession();  // NOLINT(performance-trivially-destructible): only in a build without MPI
 
   const Communicator& world() const { return world_; }
 
@@ -82,7 +82,6 @@ class MpiSession {
 
  private:
   Communicator world_;
-  bool started_ = false;
 };
 
 }  // namespace karpos

@@ -79,8 +79,8 @@ void Communicator::end_all_ranks(int status) const {
   if (size_ > 1) MPI_Abort(MPI_Comm_f2c(handle_), status);
 }
 
-MpiSession::MpiSession() : started_(started_by_launcher()) {
-  if (!started_) return;
+MpiSession::MpiSession() {
+  if (!started_by_launcher()) return;
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &world_.rank_);
@@ -96,7 +96,7 @@ MpiSession::MpiSession() : started_(started_by_launcher()) {
 }
 
 MpiSession::~MpiSession() {
-  if (started_) MPI_Finalize();
+  if (started_by_launcher()) MPI_Finalize();
 }
 
 std::string MpiSession::library() {
