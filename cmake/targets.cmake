@@ -36,3 +36,12 @@ function(karpos_kernel_library name)
   add_library(${name} STATIC ${ARGN})
   karpos_use_kernels(${name})
 endfunction()
+
+# Compiles the named files of kernels without fused multiply-add.
+function(karpos_round_every_operation)
+  set(options -ffp-contract=off)
+  if(CUDA IN_LIST Kokkos_DEVICES)
+    list(APPEND options --fmad=false)
+  endif()
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS "${options}")
+endfunction()

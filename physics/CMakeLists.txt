@@ -1,3 +1,4 @@
+add_subdirectory(hydro)
 add_subdirectory(micromagnetics)
 
 # The examples are compiled in, so that `karpos init` works wherever the program is copied.
@@ -14,4 +15,4 @@ file(CONFIGURE OUTPUT examples.inc CONTENT "@examples@" @ONLY)
 add_executable(karpos main.cpp)
 target_include_directories(karpos PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 karpos_host_only(karpos)
-target_link_libraries(karpos PRIVATE karpos_app karpos_micromagnetics)
+target_link_libraries(karpos PRIVATE karpos_app karpos_hydro karpos_micromagnetics)

@@ -1,9 +1,11 @@
 // The karpos program: the framework with every module and example.
 #include "app/program.hpp"
+#include "hydro/module.hpp"
 #include "micromagnetics/module.hpp"
 
 int main(int argument_count, char** arguments) {
-  return karpos::run_program(argument_count, arguments, {karpos::micromagnetics::module()},
+  return karpos::run_program(argument_count, arguments,
+                             {karpos::hydro::module(), karpos::micromagnetics::module()},
                              {
 #include "examples.inc"
                              });

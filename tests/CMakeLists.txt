@@ -4,7 +4,7 @@ include(GoogleTest)
 
 add_library(karpos_test_options INTERFACE)
 target_include_directories(karpos_test_options INTERFACE .)
-target_link_libraries(karpos_test_options INTERFACE karpos_micromagnetics GTest::gmock)
+target_link_libraries(karpos_test_options INTERFACE karpos_hydro karpos_micromagnetics GTest::gmock)
 
 add_library(karpos_kernel_tests OBJECT
   grid/transfer_test.cpp micromagnetics/march_test.cpp micromagnetics/plain_llg3d.cpp parallel/blocks_test.cpp
@@ -15,6 +15,7 @@ target_link_libraries(karpos_kernel_tests PRIVATE karpos_test_options)
 
 add_executable(karpos_tests
   app/program_test.cpp base/text_test.cpp config/expression_test.cpp config/resolve_test.cpp io/formats_test.cpp
+  hydro/cloverleaf_test.cpp hydro/deck_test.cpp hydro/fixture.cpp hydro/godunov_test.cpp
   micromagnetics/analysis_test.cpp micromagnetics/llg3d_test.cpp run/bench_test.cpp run/driver_test.cpp
   run/job_test.cpp run/resume_test.cpp run/time_average_test.cpp support/decay.cpp support/main.cpp
   support/program.cpp support/support.cpp)
@@ -46,7 +47,7 @@ endfunction()
 
 if(OPENMP IN_LIST Kokkos_DEVICES AND NOT CUDA IN_LIST Kokkos_DEVICES AND NOT HIP IN_LIST Kokkos_DEVICES)
   karpos_parallel_test(threads.2 *Parallel.* 2)
-  karpos_parallel_test(threads.12 TeamsOnCpu.*:MarchParallel.* 12)
+  karpos_parallel_test(threads.12 TeamsOnCpu.*:MarchParallel.*:*DecksParallel.*-*96_3d:*tp2 12)
 endif()
 if(KARPOS_MPI)
   karpos_parallel_test(ranks.any Program.ResumesOnAnother* 1)
@@ -54,6 +55,6 @@ if(KARPOS_MPI)
     karpos_parallel_test(ranks.${ranks} *Parallel.* 1 ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks})
   endforeach()
   # Eight ranks cut all three axes at once.
-  karpos_parallel_test(ranks.8 HaloParallel.*:MarchParallel.*:TransferParallel.* 1
+  karpos_parallel_test(ranks.8 HaloParallel.*:MarchParallel.*:TransferParallel.*:*AnyCut*:*Violent* 1
     ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 8)
 endif()

@@ -79,7 +79,8 @@ class CommandLine {
   }
 
   void add_input_options(CLI::App& command) {
-    command.add_option("file", file_, "The YAML input")->required();
+    command.add_option("file", file_, "The input: YAML, or another program's file that a module reads")
+        ->required();
     command.add_option("--set", assignments_, "Set a dotted key to a YAML value; may be repeated")
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false);

@@ -64,9 +64,9 @@ Box owned_box(const Block& block) {
   return {{block.z.begin, block.y.begin, block.x.begin}, {block.z.count, block.y.count, block.x.count}};
 }
 
-Selection select_piece(const Box& piece, const Block& block, int components) {
-  Selection selection{.components = components};
-  std::int64_t stride = components;
+Selection select_piece(const Box& piece, const Block& block, const Interval& components) {
+  Selection selection{.first_component = components.begin, .components = components.size()};
+  std::int64_t stride = components.size();
   for (int axis = 0; axis < 3; ++axis) {
     selection.first[axis] = static_cast<int>(piece.first[2 - axis]) - block[axis].begin;
     selection.count[axis] = static_cast<int>(piece.count[2 - axis]);
@@ -102,12 +102,48 @@ std::vector<double> evaluate(const std::vector<Expression>& copies, const Box& p
   return values;
 }
 
+/// Every so many points of one component, x fastest, on all ranks. Along a cut axis only the middle one is
+/// taken.
+struct Thinned {
+  std::vector<double> values;
+  Extent count, step;
+};
+
+template <class Real>
+Thinned thin(const Field<Real>& field, int component, const Mesh& mesh, const std::array<bool, 3>& is_cut,
+             int most_pixels, const Communicator& ranks) {
+  const Extent points = mesh.block.global_extent();
+  Selection selection{.first_component = component};
+  Extent pixels{};
+  std::int64_t stride = 1, offset = 0;
+  for (int axis = 0; axis < 3; ++axis) {
+    // The picture shows the points start, start + step, ... of each axis.
+    const int start = is_cut[axis] ? points[axis] / 2 : 0;
+    const int step = is_cut[axis] ? points[axis] : divide_up(points[axis], most_pixels);
+    const auto shown_below = [&](int index) { return divide_up(std::max(index - start, 0), step); };
+    const Axis& own = mesh.block[axis];
+    pixels[axis] = shown_below(points[axis]);
+    selection.first[axis] = start + shown_below(own.begin) * step - own.begin;
+    selection.count[axis] = shown_below(own.begin + own.count) - shown_below(own.begin);
+    selection.step[axis] = step;
+    selection.stride[axis] = stride;
+    offset += shown_below(own.begin) * stride;
+    stride *= pixels[axis];
+  }
+  std::vector<double> values(stride);
+  if (volume(selection.count) > 0) copy(field, selection, std::span(values).subspan(offset));
+  ranks.sum(values);
+
+  return {values, pixels, selection.step};
+}
+
 }  // namespace
 
 template <class Real>
-Array as_array(const std::string& name, const Field<Real>& field, const Block& block) {
+Array as_array(const std::string& name, const Field<Real>& field, const Block& block,
+               const Interval& components) {
   const auto copy_piece = [=](const Box& piece, auto values) {
-    copy(field, select_piece(piece, block, field.components), values);
+    copy(field, select_piece(piece, block, components), values);
   };
   Array array{.name = name,
               .shape = {block.z.points, block.y.points, block.x.points},
@@ -115,10 +151,10 @@ Array as_array(const std::string& name, const Field<Real>& field, const Block& b
               .is_single_precision = std::is_same_v<Real, float>,
               .get = copy_piece,
               .set = copy_piece};
-  if (field.components > 1) {
-    array.shape.push_back(field.components);
+  if (components.size() > 1) {
+    array.shape.push_back(components.size());
     array.owned.first.push_back(0);
-    array.owned.count.push_back(field.components);
+    array.owned.count.push_back(components.size());
   }
   return array;
 }
@@ -143,8 +179,7 @@ void sample(const Node& expression, double time, double scale, const Mesh& mesh,
       refuse(expression.location, text(quote(expression.text), " is not finite at (i, j, k) = (",
                                        join(point.index, ", "), "), t = ", time));
     }
-    Selection selection = select_piece(piece, mesh.block, 1);
-    selection.first_component = component;
+    Selection selection = select_piece(piece, mesh.block, {component, component + 1});
     for (int axis = 0; axis < 3; ++axis) {
       if (copies.front().varies_along(axis)) continue;
       selection.count[axis] = mesh.block[axis].count;
@@ -157,36 +192,19 @@ void sample(const Node& expression, double time, double scale, const Mesh& mesh,
 template <class Real>
 Picture middle_plane(const std::string& name, const Field<Real>& field, int component, const Mesh& mesh,
                      const Communicator& ranks) {
-  constexpr int most_pixels = 1000;
   const Extent points = mesh.block.global_extent();
   const int normal = points[2] <= std::min(points[0], points[1]) ? 2 : points[1] <= points[0] ? 1 : 0;
   const int across = normal == 0 ? 1 : 0, up = normal == 2 ? 1 : 2;
 
-  Selection selection{.first_component = component};
-  Extent pixels{};
-  std::int64_t stride = 1, offset = 0;
-  for (int axis = 0; axis < 3; ++axis) {
-    // The picture shows the points start, start + step, ... of each axis.
-    const int start = axis == normal ? points[axis] / 2 : 0;
-    const int step = axis == normal ? points[axis] : divide_up(points[axis], most_pixels);
-    const auto shown_below = [&](int index) { return divide_up(std::max(index - start, 0), step); };
-    const Axis& own = mesh.block[axis];
-    pixels[axis] = shown_below(points[axis]);
-    selection.first[axis] = start + shown_below(own.begin) * step - own.begin;
-    selection.count[axis] = shown_below(own.begin + own.count) - shown_below(own.begin);
-    selection.step[axis] = step;
-    selection.stride[axis] = stride;
-    offset += shown_below(own.begin) * stride;
-    stride *= pixels[axis];
-  }
-  std::vector<double> values(stride);
-  if (volume(selection.count) > 0) copy(field, selection, std::span(values).subspan(offset));
-  ranks.sum(values);
-
+  const auto [values, pixels, step] =
+      thin(field, component, mesh, {normal == 0, normal == 1, normal == 2}, 1000, ranks);
   const auto [lowest, highest] = std::minmax_element(values.begin(), values.end());
   const std::string_view axes = "xyz";
-  return {.title = text(name, " at ", axes[normal], " = ", mesh.position(normal, points[normal] / 2), "; ",
-                        axes[across], " across, ", axes[up], " up"),
+  return {.title = text(name,
+                        points[normal] == 1
+                            ? ""
+                            : text(" at ", axes[normal], " = ", mesh.position(normal, points[normal] / 2)),
+                        "; ", axes[across], " across, ", axes[up], " up"),
           .width = pixels[across],
           .height = pixels[up],
           .values = values,
@@ -195,8 +213,19 @@ Picture middle_plane(const std::string& name, const Field<Real>& field, int comp
           .highest = *highest};
 }
 
-template Array as_array(const std::string&, const Field<float>&, const Block&);
-template Array as_array(const std::string&, const Field<double>&, const Block&);
+template <class Real>
+Curve middle_line(const std::string& name, const Field<Real>& field, int component, const Mesh& mesh,
+                  const Communicator& ranks) {
+  const auto [values, count, step] = thin(field, component, mesh, {false, true, true}, 4000, ranks);
+  Curve curve{.name = name, .y = values};
+  for (std::int64_t point = 0; point < count[0]; ++point)
+    curve.x.push_back(mesh.position(0, point * step[0]));
+  return curve;
+}
+
+template Curve middle_line(const std::string&, const Field<double>&, int, const Mesh&, const Communicator&);
+template Array as_array(const std::string&, const Field<float>&, const Block&, const Interval&);
+template Array as_array(const std::string&, const Field<double>&, const Block&, const Interval&);
 template void sample(const Node&, double, double, const Mesh&, const Field<float>&, int);
 template void sample(const Node&, double, double, const Mesh&, const Field<double>&, int);
 template Picture middle_plane(const std::string&, const Field<float>&, int, const Mesh&, const Communicator&);

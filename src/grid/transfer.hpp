@@ -11,10 +11,16 @@
 
 namespace karpos {
 
-/// The field with the shape [z, y, x, components], or [z, y, x] if it has one component.
+/// Some of a field's components, with the shape [z, y, x, components], or [z, y, x] for just one.
 /// The array shares the values that the field has now.
 template <class Real>
-Array as_array(const std::string& name, const Field<Real>& field, const Block& block);
+Array as_array(const std::string& name, const Field<Real>& field, const Block& block,
+               const Interval& components);
+
+template <class Real>
+Array as_array(const std::string& name, const Field<Real>& field, const Block& block) {
+  return as_array(name, field, block, {0, field.components});
+}
 
 /// Sets one component to `scale` times an expression of the input. A value that is not finite is
 /// refused on the rank that meets it, so call this inside `Communicator::together`.
@@ -27,5 +33,10 @@ void sample(const Node& expression, double time, double scale, const Mesh& mesh,
 template <class Real>
 Picture middle_plane(const std::string& name, const Field<Real>& field, int component, const Mesh& mesh,
                      const Communicator& ranks);
+
+/// One component along x through the middle of the mesh, thinned likewise.
+template <class Real>
+Curve middle_line(const std::string& name, const Field<Real>& field, int component, const Mesh& mesh,
+                  const Communicator& ranks);
 
 }  // namespace karpos

@@ -13,6 +13,7 @@ namespace karpos {
 enum class Edge {
   periodic,  ///< Point n is point 0.
   mirror,    ///< Point -1 is point 1: a reflection about the end point.
+  open,      ///< Nothing: the module fills those ghosts itself.
 };
 
 /// The indices from `begin` up to, but not including, `end`.

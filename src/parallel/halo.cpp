@@ -73,7 +73,8 @@ typename Halo<Real>::Plan Halo<Real>::make_plan(const Block& block, const Layout
     const auto share = Interval::share(own.points, own.parts, part);
     for (int ghost = 0; ghost < 2 * ghosts && share.size() > 0; ++ghost) {
       const int target = ghost < ghosts ? ghost : share.size() + ghost;
-      const int point = own.fold(share.begin + target - ghosts);
+      const int index = share.begin + target - ghosts, point = own.fold(index);
+      if (own.edge == Edge::open && point != index) continue;
       const int owner = own.owner(point), source = point - own.begin + ghosts;
       if (owner == own.part && part == own.part) {
         sources.push_back(source);

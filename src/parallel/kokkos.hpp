@@ -20,6 +20,13 @@
 /// For formulas, which must dissolve into the loop that calls them if values are to stay in registers.
 #define KARPOS_INLINE KOKKOS_FUNCTION inline __attribute__((always_inline))
 
+/// The same for a lambda inside a formula; it goes after the parameters.
+#if KARPOS_GPU
+#define KARPOS_INLINED
+#else
+#define KARPOS_INLINED __attribute__((always_inline))
+#endif
+
 #if KARPOS_COMPILING_FOR_GPU
 #define KARPOS_UNROLL _Pragma("unroll")
 #elif KARPOS_GPU
@@ -74,7 +81,7 @@ KARPOS_INLINE Value* opaque(Value* pointer) {
 template <class Values>
 auto to_device(const std::string& label, const Values& values) {
   using Value = typename Values::value_type;
-  const Kokkos::View<Value*> copy(label, values.size());
+  Kokkos::View<Value*> copy(label, values.size());
   Kokkos::deep_copy(copy, HostView<const Value>(values.data(), values.size()));
   return copy;
 }

@@ -26,6 +26,7 @@ KARPOS_INLINE float sqrt(float a) { return ::sqrtf(a); }
 KARPOS_INLINE double sqrt(double a) { return ::sqrt(a); }
 KARPOS_INLINE float abs(float a) { return ::fabsf(a); }
 KARPOS_INLINE double abs(double a) { return ::fabs(a); }
+KARPOS_INLINE double copysign(double size, double sign) { return ::copysign(size, sign); }
 KARPOS_INLINE bool any(bool truth) { return truth; }
 KARPOS_INLINE float to_float(std::int32_t whole) { return static_cast<float>(whole); }
 
@@ -207,6 +208,15 @@ inline double lane_sum(Pack<double> sum) {
 
 template <class Value>
 inline constexpr int pack_width = sizeof(Pack<Value>) / sizeof(Value);
+
+/// 0, 1, 2, ... across the lanes.
+template <class T>
+KARPOS_INLINE T lane_numbers() {
+  constexpr int lanes = sizeof(T) / sizeof(double);
+  double numbers[lanes];
+  for (int index = 0; index < lanes; ++index) numbers[index] = index;
+  return load<T>(numbers);
+}
 
 /// While it lives, this CPU thread treats subnormal numbers as zero. A field that decays reaches them,
 /// and some processors then take a hundred cycles an operation.

@@ -23,8 +23,8 @@ Timing time_benchmark(const Input& input, const Benchmark& benchmark, const Comm
   const auto simulation = create_simulation(input, ranks);
   simulation->initialise();
   Clock clock;
-  const Stage stage(input.settings, clock);
-  simulation->begin_stage(stage.settings, clock);
+  simulation->begin_stage(Stage::settings_of(input.settings, clock), clock);
+  const Stage stage(input.settings, clock, *simulation);
   const Cadence series = Cadence::of(input.settings["output.series"]);
   Timing timing;
   for (int repeat = 0; repeat <= timed_repeats; ++repeat) {

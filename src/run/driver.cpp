@@ -82,7 +82,7 @@ Exit Driver::run() {
   } else {
     set_initial_state(*simulation_, input_, ranks_);
   }
-  simulation_->begin_stage(Stage(input_.settings, clock_).settings, clock_);
+  simulation_->begin_stage(Stage::settings_of(input_.settings, clock_), clock_);
 
   take_over_folder(is_resumed);
   std::optional<log::File> log_file;
@@ -118,7 +118,7 @@ void Driver::take_over_folder(bool is_resumed) {
 Exit Driver::run_stages() {
   const auto stages = std::ssize(input_.settings["stages"].children);
   while (true) {
-    const Stage stage(input_.settings, clock_);
+    const Stage stage(input_.settings, clock_, *simulation_);
     run_stage(stage);
     if (!stage.is_over(clock_)) {
       checkpoint(false);
@@ -133,7 +133,7 @@ Exit Driver::run_stages() {
 
     summary_.seconds.output += lap_.lap();
     clock_ = {clock_.step, clock_.time, clock_.stage + 1, clock_.step, clock_.time};
-    simulation_->begin_stage(Stage(input_.settings, clock_).settings, clock_);
+    simulation_->begin_stage(Stage::settings_of(input_.settings, clock_), clock_);
     summary_.seconds.setup += lap_.lap();
   }
 }
@@ -173,7 +173,9 @@ double Driver::run_leg(const Stage& stage, std::int64_t most_steps) {
           {.step = std::min({first_step + most_steps, stage.last_step, outputs_->next_step(clock_),
                              checkpoints_.next_step(clock_)}),
            .landing_time = std::min(stage.end_time, outputs_->next_time(clock_)),
-           .passing_time = checkpoints_.next_time(clock_)},
+           .closing_time = std::min(
+               stage.closing_time,
+               Clock::earliest(std::min(outputs_->next_time(clock_), checkpoints_.next_time(clock_))))},
           outputs_->series_cadence(), [this](auto row) { outputs_->add_series_row(clock_, row); });
   summary_.seconds.output += lap_.lap();
   simulation_->advance(leg);

@@ -40,6 +40,15 @@ void apply(const std::string& assignment, Node& tree, Diagnostics& diagnostics) 
   }
 }
 
+Node parse(const std::shared_ptr<const Source>& source, const std::vector<Module>& modules,
+           Diagnostics& diagnostics) {
+  for (const Module& module : modules) {
+    if (!module.read_other_format) continue;
+    if (const auto input = module.read_other_format(source)) return *input;
+  }
+  return parse_yaml(source, diagnostics);
+}
+
 const Module& module_of(const Node& tree, const std::vector<Module>& modules) {
   if (const Node* name = tree.find("module")) return find_module(modules, name->text, name->location);
   for (const Node& entry : tree.children) {
@@ -59,7 +68,7 @@ Job::Job(const std::shared_ptr<const Source>& source, const std::vector<std::str
          const std::vector<Module>& modules, bool resumes)
     : title_(std::filesystem::path(source->name).stem().string()) {
   Diagnostics diagnostics;
-  parsed_ = parse_yaml(source, diagnostics);
+  parsed_ = parse(source, modules, diagnostics);
   if (!parsed_.is_map()) {
     refuse(parsed_.location, "expected lines of the form 'key: value'",
            "'karpos init' lists examples to start from");

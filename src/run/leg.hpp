@@ -23,11 +23,11 @@ class Leg {
  public:
   using Recorder = std::function<void(std::span<const double>)>;
 
-  /// The leg ends at the first of these that it reaches.
+  /// The leg ends at its last step or its closing time, whichever comes first.
   struct End {
     std::int64_t step = no_step_limit;
     double landing_time = no_time_limit;  ///< A step is shortened to land on this, where steps can vary.
-    double passing_time = no_time_limit;  ///< No step is shortened for this.
+    double closing_time = no_time_limit;  ///< No later than the landing time, rounding aside.
   };
 
   Leg(Clock& clock, const End& end, const Cadence& series, Recorder recorder)
@@ -38,7 +38,7 @@ class Leg {
   /// Whether another step is wanted. The first always is.
   bool is_open() const {
     return !clock_.stage_ended && clock_.step < end_.step &&
-           (clock_.step == first_step_ || !clock_.has_reached(end_time()));
+           (clock_.step == first_step_ || clock_.time < end_.closing_time);
   }
 
   /// For a module that chooses its steps: the next time to land on exactly.
@@ -46,7 +46,7 @@ class Leg {
 
   /// For a module with a fixed step: how many more are wanted. The last may pass the leg's end time.
   std::int64_t steps_of(double dt) const {
-    const double by_time = std::max(1.0, std::ceil((Clock::earliest(end_time()) - clock_.time) / dt));
+    const double by_time = std::max(1.0, std::ceil((end_.closing_time - clock_.time) / dt));
     const std::int64_t by_count = end_.step - clock_.step;
     return by_time < static_cast<double>(by_count) ? static_cast<std::int64_t>(by_time) : by_count;
   }
@@ -66,8 +66,6 @@ class Leg {
   void end_stage() { clock_.stage_ended = true; }
 
  private:
-  double end_time() const { return std::min(end_.landing_time, end_.passing_time); }
-
   Clock& clock_;
   std::int64_t first_step_;
   End end_;

@@ -43,12 +43,16 @@ Key Module::schema(bool resumes) const {
   return check ? schema.checked_by(check) : schema;
 }
 
+std::vector<Key> length_keys(const std::string& time_unit) {
+  return {Key::integer("steps", "length of the stage; 0 only measures").at_least(0).at_most(1e14),
+          Key::real("time", "length of the stage in time").in(time_unit).at_least(0)};
+}
+
 Key timed_stage(const std::string& name, const std::string& help, const std::string& time_unit,
-                std::vector<Key> keys) {
-  keys.insert(keys.begin(),
-              {Key::integer("steps", "length of the stage; 0 only measures").at_least(0).at_most(1e14),
-               Key::real("time", "length of the stage in time").in(time_unit).at_least(0)});
-  return Key::section(name, help, std::move(keys)).exactly_one_of({"steps", "time"});
+                const std::vector<Key>& keys) {
+  std::vector<Key> all = length_keys(time_unit);
+  all.insert(all.end(), keys.begin(), keys.end());
+  return Key::section(name, help, all).exactly_one_of({"steps", "time"});
 }
 
 const Module& find_module(const std::vector<Module>& modules, const std::string& name,

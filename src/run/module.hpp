@@ -48,6 +48,9 @@ struct Module {
   std::vector<Key> outputs;
   std::string default_series = "{steps: 1}";
 
+  /// If a text is in another program's format that this module reads, the input that it stands for.
+  std::function<std::optional<Node>(const std::shared_ptr<const Source>&)> read_other_format;
+
   /// Checks across sections, on input that is otherwise right.
   Key::Rule check;
 
@@ -66,9 +69,12 @@ struct Module {
   Key schema(bool resumes = false) const;
 };
 
+/// The keys `steps` and `time` of a stage.
+std::vector<Key> length_keys(const std::string& time_unit);
+
 /// A section for a stage that lasts `steps` steps or a `time`, with further keys of the module's.
 Key timed_stage(const std::string& name, const std::string& help, const std::string& time_unit,
-                std::vector<Key> keys);
+                const std::vector<Key>& keys);
 
 /// The module of this name, in any case. Otherwise it throws, naming `where` and the likely one.
 const Module& find_module(const std::vector<Module>& modules, const std::string& name,

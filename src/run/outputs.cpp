@@ -80,6 +80,9 @@ void Outputs::add_rows(OpenTable& open, const Clock& clock, std::span<const doub
   mark.last_step = clock.step;
   mark.last_stage = clock.stage;
   if (!ranks_.is_root()) return;
+  if (&open == &tables_.front()) {
+    if (const std::string line = simulation_.row_for_log(clock, values); !line.empty()) log::info(line);
+  }
   const std::size_t width = open.table.columns.size();
   for (; !values.empty(); values = values.subspan(width)) {
     open.pending.insert(open.pending.end(),

@@ -56,12 +56,20 @@ class Simulation {
   /// Takes up an item of `stages`, such as `run: {steps: 10}`. After a resume the clock may be part-way in.
   virtual void begin_stage(const Node& stage, const Clock& clock) = 0;
 
+  /// The earliest time that ends the clock's stage, which was asked to end at `end`.
+  virtual double closing_time(const Clock& /*clock*/, double end) const { return Clock::earliest(end); }
+
   /// Takes steps until the leg closes. A state that is not finite throws `numerical_error`.
   virtual void advance(Leg& leg) = 0;
 
   virtual std::vector<Column> columns() const = 0;
   virtual std::vector<double> measure() = 0;
   virtual Results results() = 0;
+
+  /// A row of the series as the log should show it; empty for not at all.
+  virtual std::string row_for_log(const Clock& /*clock*/, std::span<const double> /*row*/) const {
+    return {};
+  }
 
   /// What one step amounts to, in the module's `work_unit`.
   virtual double work_per_step() const = 0;

@@ -1,0 +1,106 @@
+#include "hydro/cloverleaf/plan.hpp"
+
+#include "hydro/cloverleaf/remap.hpp"
+#include "hydro/scheme.hpp"
+
+namespace karpos::hydro::cloverleaf {
+namespace {
+
+/// Where each pass's results are wanted, worked back from the tile. They are one wider on each side than
+/// a kernel reads wherever a wall's mirror needs that.
+template <int D>
+struct Needs {
+  Region cells[D], nodes[D], correct;
+
+  Needs(Region tile, const Region& domain, bool ascending) {
+    // The ghosts of a tile that holds only the last node come from further in.
+    for (int axis = 0; axis < D; ++axis) tile[axis].begin = std::min(tile[axis].begin, domain[axis].end - 2);
+    Region for_cells = tile, for_nodes = tile;
+    correct = tile;
+    for (int sweep = D - 1; sweep >= 0; --sweep) {
+      const int axis = ascending ? sweep : D - 1 - sweep;
+      nodes[sweep] = for_nodes;
+      cells[sweep] = for_cells | for_nodes.template grown<D>(1, 1).grown(axis, 1, 1);
+      for_nodes = for_nodes.grown(axis, 2, 2);
+      for_cells = cells[sweep].grown(axis, 2, 2);
+      correct = correct | for_cells | cells[sweep].template grown<D>(0, 1);
+    }
+  }
+};
+
+/// The last sweep finds the cells around a tile too; only those inside it go into the new state.
+template <int D>
+struct KeepCells {
+  Flow<D> from, to;
+  double dt;
+
+  KARPOS_INLINE void operator()(const Cursor<D>& cell) const {
+    cell.set(to.density, cell[from.density]);
+    cell.set(to.energy, cell[from.energy]);
+  }
+};
+
+template <int D, bool ascending>
+Plan<D> plan_in_order(const Region& tile, const Workspace<D>& space, const Constants& constants) {
+  const Block& nodes = constants.nodes;
+  const Region domain = domain_of(nodes);
+  const Walls<D> walls{{nodes.x.points - 1, nodes.y.points - 1, nodes.z.points - 1}};
+  const Needs<D> needs(tile, domain, ascending);
+  const Region accelerated = needs.correct.template grown<D>(0, 1);
+  const Flow<D>& moved = space.stages[0];
+  const auto with_grid = [&](auto kernel) {
+    std::copy_n(constants.inverse_spacing, 3, kernel.inverse_spacing);
+    return kernel;
+  };
+  const auto with_swept = [&](auto kernel) {
+    std::copy_n(space.swept, D, kernel.swept);
+    return kernel;
+  };
+
+  Plan<D> plan(tile, domain.grown<D>(2, 2), nodes);
+  walls.reflect_cells(
+      plan.add("hydro::predict", accelerated.grown<D>(1, 0), domain,
+               with_grid(Predict<D>{space.start, space.viscosity, space.stress, constants.gas})),
+      space.stress);
+  walls.reflect_velocity(plan.add("hydro::accelerate", accelerated, domain,
+                                  with_grid(Accelerate<D>{space.start, moved, space.stress})),
+                         moved);
+  Ghosts<D>& corrected = plan.add("hydro::correct", needs.correct, domain,
+                                  with_swept(with_grid(Correct<D>{space.start, moved, space.stress})));
+  walls.reflect_thermodynamics(corrected, moved);
+  for (int axis = 0; axis < D; ++axis) walls.reflect_flux(corrected, space.swept[axis], axis);
+
+  const auto add_sweep = [&]<int sweep>(Constant<sweep>) {
+    constexpr int axis = ascending ? sweep : D - 1 - sweep;
+    const auto data = with_swept(Sweep<D, axis, ascending>{.before = space.stages[sweep],
+                                                           .after = space.stages[sweep + 1],
+                                                           .mass_flux = space.mass_flux[sweep]});
+    Ghosts<D>& remapped =
+        plan.add("hydro::remap_cells", needs.cells[sweep], domain, RemapCells<D, axis, ascending>{data});
+    walls.reflect_cells(remapped, data.after.density);
+    walls.reflect_flux(remapped, data.mass_flux, axis);
+    const bool is_last = sweep == D - 1;
+    if (!is_last) walls.reflect_cells(remapped, data.after.energy);
+    Ghosts<D>& moving = plan.add("hydro::remap_nodes", is_last ? tile : needs.nodes[sweep], domain,
+                                 RemapNodes<D, axis, ascending>{data});
+    if (!is_last) walls.reflect_velocity(moving, data.after);
+  };
+  add_sweep(Constant<0>{});
+  add_sweep(Constant<1>{});
+  if constexpr (D == 3) add_sweep(Constant<2>{});
+  if constexpr (!on_gpu) plan.add("hydro::keep", tile, domain, KeepCells<D>{space.stages[D], space.end});
+  return plan;
+}
+
+}  // namespace
+
+template <int D>
+Plan<D> plan_step(const Region& tile, const Workspace<D>& space, const Constants& constants, bool ascending) {
+  return ascending ? plan_in_order<D, true>(tile, space, constants)
+                   : plan_in_order<D, false>(tile, space, constants);
+}
+
+template Plan<2> plan_step(const Region&, const Workspace<2>&, const Constants&, bool);
+template Plan<3> plan_step(const Region&, const Workspace<3>&, const Constants&, bool);
+
+}  // namespace karpos::hydro::cloverleaf

@@ -1,0 +1,249 @@
+#include "hydro/godunov/scheme.hpp"
+
+#include "grid/transfer.hpp"
+#include "hydro/controls.hpp"
+#include "hydro/godunov/boundaries.hpp"
+#include "hydro/godunov/cells.hpp"
+#include "hydro/godunov/plan.hpp"
+#include "parallel/halo.hpp"
+#include "parallel/sum.hpp"
+
+namespace karpos::hydro::godunov {
+namespace {
+
+Block block_of(const Problem& problem, int rank, int ranks) {
+  const auto edge = [&](int axis) {
+    return problem.boundaries[axis][0].kind == Boundary::Kind::periodic ? Edge::periodic : Edge::open;
+  };
+  return Block::of(problem.cells, {edge(0), edge(1), edge(2)}, rank, ranks);
+}
+
+/// A problem in 1D runs as one row of a 2D mesh, with nothing crossing y.
+int kernel_dimensions(const Problem& problem) { return std::max(problem.dimensions, 2); }
+
+Layout layout_of(const Block& block, const Problem& problem, int components) {
+  return padded_layout(block, components, {2, 2, problem.dimensions == 3 ? 2 : 0});
+}
+
+int state_components(const Problem& problem) {
+  return kernel_dimensions(problem) + 2 + static_cast<int>(problem.tracers.size());
+}
+
+template <int D>
+class Godunov final : public Scheme {
+ public:
+  Godunov(const Node& input, const Problem& problem, const Communicator& ranks)
+      : input_(input),
+        problem_(problem),
+        ranks_(ranks),
+        gas_{problem.gamma},
+        cfl_(Controls::of(input, problem).cfl),
+        cells_{block_of(problem, ranks.rank(), ranks.size()),
+               {problem.centre(0, 0), problem.centre(1, 0), problem.centre(2, 0)},
+               problem.spacing},
+        own_(Region::of(cells_.block)),
+        fields_{field("hydro::state", state_components(problem)),
+                field("hydro::state", state_components(problem))},
+        repairs_(field("hydro::repairs", 1)),
+        halo_(cells_.block, fields_[0], ranks),
+        repairs_halo_(cells_.block, repairs_, ranks),
+        pipeline_(cells_.block, repairs_, {.rings = (2 + 2 * D) * (D + 2), .ring_layers = 4, .rim = 2}) {
+    if (!keeps_intermediates) halfway_ = field("hydro::halfway", D + 2);
+    for (const Field<double>& state : fields_) {
+      Ghosts<D>& ghosts = ghosts_.emplace_back(stored_region(cells_.block, state), cells_.block);
+      for (int axis = 0; axis < D; ++axis) {
+        const auto& [lower, upper] = problem.boundaries[axis];
+        for (int component = 0; component < state.components; ++component) {
+          ghosts.add(Slab::of<D>(state, component), axis,
+                     {problem.cells[axis], state_rule<D>(lower, axis, component, gas_),
+                      state_rule<D>(upper, axis, component, gas_)});
+        }
+      }
+    }
+  }
+
+  const Mesh& cells() const override { return cells_; }
+
+  void initialise() override {
+    const Node& initial = input_["initial"];
+    const Field<double>& state = fields_[now_];
+    const bool from_energy = initial.has("energy");
+    ranks_.together([&] {
+      sample(initial["density"], 0, 1, cells_, state, 0);
+      for (int axis = 0; axis < problem_.dimensions && initial.has("velocity"); ++axis) {
+        sample(initial["velocity"].children[axis], 0, 1, cells_, state, 1 + axis);
+      }
+      sample(initial[from_energy ? "energy" : "pressure"], 0, 1, cells_, state, D + 1);
+      for (int tracer = 0; tracer < tracers(); ++tracer)
+        sample(input_["tracers"].children[tracer], 0, 1, cells_, state, D + 2 + tracer);
+    });
+    for_each_cell<D>(
+        "hydro::conserved", own_,
+        ChangeVariables<D, true>{slabs(state), slabs(state), tracers(), state.pitch, gas_, from_energy});
+    if (const Node* ball = initial.find("deposit")) deposit(*ball);
+  }
+
+  std::vector<Array> state() override { return {as_array("conserved", fields_[now_], cells_.block)}; }
+
+  Limit examine() override {
+    fill_ghosts();
+    return limit_of(fields_[now_], false, false);
+  }
+
+  /// Where a cell would turn negative the step is taken again, with the safe flux on that cell's faces.
+  /// Both neighbours of a face see the same flux, so all is still conserved.
+  Limit step(std::int64_t /*number*/, double dt) override {
+    const Field<double>& next = fields_[1 - now_];
+    Limit limit = attempt(dt, false);
+    if (limit.cause() == Cause::needs_repair) Kokkos::deep_copy(repairs_.storage, 0);
+    while (limit.cause() == Cause::needs_repair) {
+      for_each_cell<D>("hydro::mark", own_, MarkForRepair<D>{slabs(next), Slab::of<D>(repairs_, 0)});
+      repairs_halo_.exchange(repairs_);
+      limit = attempt(dt, true);
+    }
+    now_ = 1 - now_;
+    fill_ghosts();
+    return limit;
+  }
+
+  Totals totals() override {
+    const double volume = problem_.cell_volume();
+    const auto sums = sum<D + 3>("hydro::totals", CellTotals<D>{slabs(fields_[now_])});
+    Totals totals{volume * sums[0], volume * sums[D + 1], volume * sums[D + 2]};
+    for (int axis = 0; axis < problem_.dimensions; ++axis) totals.momentum.push_back(volume * sums[1 + axis]);
+    for (int tracer = 0; tracer < tracers(); ++tracer) {
+      totals.tracers.push_back(
+          volume * sum<1>("hydro::totals", CellValue<D>{Slab::of<D>(fields_[now_], D + 2 + tracer)})[0]);
+    }
+    return totals;
+  }
+
+  const Field<double>& primitives(const Region& region) override {
+    const Field<double>& spare = fields_[1 - now_];
+    for_each_cell<D>(
+        "hydro::primitives", region,
+        ChangeVariables<D, false>{slabs(fields_[now_]), slabs(spare), tracers(), spare.pitch, gas_, false});
+    return spare;
+  }
+
+  int velocity_components() const override { return D; }
+
+ private:
+  Field<double> field(const std::string& label, int components) const {
+    return {label, layout_of(cells_.block, problem_, components)};
+  }
+  int tracers() const { return static_cast<int>(problem_.tracers.size()); }
+  double inverse_spacing(int axis) const {
+    return axis < problem_.dimensions ? 1 / problem_.spacing[axis] : 0;
+  }
+
+  static Slabs<D> slabs(const Field<double>& state) {
+    Slabs<D> all;
+    for (int component = 0; component < D + 2; ++component)
+      all.slabs[component] = Slab::of<D>(state, component);
+    return all;
+  }
+
+  template <int count, class Kernel>
+  std::array<double, count> sum(const std::string& label, const Kernel& kernel) const {
+    return sum_over_box<count>(label, own_.extent(), ranks_, InRegion<D, double, Kernel>(own_, kernel));
+  }
+
+  void fill_ghosts() {
+    halo_.exchange(fields_[now_]);
+    ghosts_[now_].fill();
+  }
+
+  Slab repair_slab(bool repairs) const { return repairs ? Slab::of<D>(repairs_, 0) : Slab{}; }
+
+  Limit limit_of(const Field<double>& state, bool may_repair, bool was_repaired) const {
+    return find_limit<D>(
+        "hydro::limit", own_, cells_.block, ranks_,
+        CourantLimit<D>{slabs(state),
+                        repair_slab(was_repaired),
+                        may_repair,
+                        gas_,
+                        {inverse_spacing(0) / cfl_, inverse_spacing(1) / cfl_, inverse_spacing(2) / cfl_}});
+  }
+
+  Limit attempt(double dt, bool repairs) {
+    auto& plans = plans_[now_][repairs ? 1 : 0];
+    if (plans.empty()) {
+      plans = pipeline_.plan([&](const Region& tile, auto rings) {
+        return plan_step<D>(tile, step_data(rings, repairs), problem_, cells_.block, fields_[0].pitch);
+      });
+    }
+    pipeline_.run("hydro::step", plans, dt);
+    return limit_of(fields_[1 - now_], true, repairs);
+  }
+
+  Step<D> step_data(typename Pipeline<D>::Rings& rings, bool repairs) const {
+    Step<D> step{.before = slabs(fields_[now_]),
+                 .after = slabs(fields_[1 - now_]),
+                 .repairs = repair_slab(repairs),
+                 .gas = gas_};
+    const auto take_rings = [&](Slabs<D>& variables) {
+      for (Slab& slab : variables.slabs) slab = keeps_intermediates ? rings.take() : Slab{};
+    };
+    take_rings(step.primitives);
+    take_rings(step.halfway);
+    if (!keeps_intermediates) step.halfway = slabs(halfway_);
+    for (int axis = 0; axis < D; ++axis) {
+      take_rings(step.slopes[axis]);
+      take_rings(step.fluxes[axis]);
+      step.inverse_spacing[axis] = inverse_spacing(axis);
+      step.gravity[axis] = problem_.gravity[axis];
+    }
+    return step;
+  }
+
+  /// A ball too small to hold any cell's centre takes the nearest cells.
+  void deposit(const Node& ball) {
+    const Triple centre = ball["center"].triple();
+    Deposit<D> kernel{.energy = Slab::of<D>(fields_[now_], D + 1)};
+    double nearest_squared = 0;
+    for (int axis = 0; axis < problem_.dimensions; ++axis) {
+      kernel.spacing[axis] = problem_.spacing[axis];
+      kernel.first_centre[axis] =
+          cells_.block[axis].begin + 0.5 - (centre[axis] - problem_.origin[axis]) / problem_.spacing[axis];
+      nearest_squared +=
+          std::pow(problem_.centre(axis, problem_.cell_at(axis, centre[axis])) - centre[axis], 2);
+    }
+    // The margin keeps rounding from telling mirror images apart.
+    const double margin = 1e-9 * problem_.spacing[0];
+    kernel.radius_squared = std::pow(std::max(ball["radius"].real(), std::sqrt(nearest_squared)) + margin, 2);
+    kernel.amount = ball["energy"].real() / (problem_.cell_volume() * sum<1>("hydro::deposit", kernel)[0]);
+    sum<1>("hydro::deposit", kernel);
+  }
+
+  Node input_;
+  Problem problem_;
+  Communicator ranks_;
+  IdealGas gas_;
+  double cfl_;
+  Mesh cells_;
+  Region own_;
+  std::array<Field<double>, 2> fields_;
+  int now_ = 0;
+  Field<double> repairs_, halfway_;
+  Halo<double> halo_, repairs_halo_;
+  std::vector<Ghosts<D>> ghosts_;
+  Pipeline<D> pipeline_;
+  typename Pipeline<D>::Plans
+      plans_[2][2];  ///< By the field that holds the state, and whether cells are repaired.
+};
+
+}  // namespace
+
+std::unique_ptr<Scheme> create_scheme(const Node& input, const Problem& problem, const Communicator& ranks) {
+  if (problem.dimensions == 3) return std::make_unique<Godunov<3>>(input, problem, ranks);
+  return std::make_unique<Godunov<2>>(input, problem, ranks);
+}
+
+double memory(const Problem& problem) {
+  const int arrays =
+      2 * state_components(problem) + 1 + (keeps_intermediates ? 0 : kernel_dimensions(problem) + 2);
+  return static_cast<double>(layout_of(block_of(problem, 0, 1), problem, 1).size) * arrays * sizeof(double);
+}
+
+}  // namespace karpos::hydro::godunov

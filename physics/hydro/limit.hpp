@@ -1,0 +1,120 @@
+#pragma once
+
+// The search for the cell that limits the time step, which both schemes share.
+#include <limits>
+
+#include "hydro/region.hpp"
+
+namespace karpos::hydro {
+
+/// What sets a time step. The series holds these numbers.
+enum class Cause {
+  none,
+  sound,
+  flow_x,
+  flow_y,
+  flow_z,
+  divergence,
+  rise,
+  maximum,
+  landing,
+  gravity,
+  needs_repair,
+  unphysical
+};
+
+inline constexpr double unphysical_rate = std::numeric_limits<double>::infinity();
+inline constexpr double repair_rate = std::numeric_limits<double>::max();
+
+/// A cell's limit as a rate, one over the longest step that it allows, so that a still cell needs no care.
+struct CellLimit {
+  Lanes rate, cause;
+
+  /// Takes a faster rate; on a tie the earlier cause stays.
+  KARPOS_INLINE void include(Lanes other_rate, Cause other_cause) {
+    replace_unless(!(other_rate > rate), other_rate, other_cause);
+  }
+
+  template <class Mask>
+  KARPOS_INLINE void replace_unless(Mask keeps, Lanes other_rate, Cause other_cause) {
+    rate = select(keeps, rate, other_rate);
+    cause = select(keeps, cause, Lanes(static_cast<double>(static_cast<int>(other_cause))));
+  }
+
+  /// An unphysical cell has an infinite rate, so the same search finds the first of them.
+  template <class Mask>
+  KARPOS_INLINE void mark_unphysical_unless(Mask is_sound) {
+    replace_unless(is_sound, Lanes(+unphysical_rate), Cause::unphysical);
+  }
+};
+
+KARPOS_INLINE constexpr Cause flow_along(int axis) {
+  return static_cast<Cause>(static_cast<int>(Cause::flow_x) + axis);
+}
+
+/// The fastest rate of many cells. On a tie the lowest global index wins, in whatever order they meet.
+struct Limit {
+  static constexpr int causes = 16;
+  double rate = -1;
+  double key = 0;  ///< The cell's global index times `causes`, plus the cause; exact in a double.
+
+  std::int64_t cell() const { return static_cast<std::int64_t>(key) / causes; }
+  Cause cause() const { return static_cast<Cause>(static_cast<std::int64_t>(key) % causes); }
+
+  // Kokkos joins with +=, and its older versions do so on volatile values.
+  KARPOS_INLINE void operator+=(const volatile Limit& other) volatile {
+    if (other.rate < rate || (other.rate == rate && other.key >= key)) return;
+    rate = other.rate;
+    key = other.key;
+  }
+  KARPOS_INLINE void operator+=(const Limit& other) {
+    if (other.rate > rate || (other.rate == rate && other.key < key)) *this = other;
+  }
+};
+
+template <int D, class Kernel>
+struct FindLimit {
+  Kernel kernel;
+  Block cells;
+  Interval x, y, z;
+
+  /// An item is a row on a CPU, and one cell on a GPU.
+  KOKKOS_FUNCTION void operator()(std::int64_t item, Limit& found) const {
+    const std::int64_t row = on_gpu ? item / x.size() : item;
+    const int j = y.begin + static_cast<int>(row % y.size()), k = z.begin + static_cast<int>(row / y.size());
+    const int first = x.begin + (on_gpu ? static_cast<int>(item - row * x.size()) : 0),
+              end = on_gpu ? first + 1 : x.end;
+    const Kernel own = kernel;
+    const Lanes count(cells.x.count);
+    Lanes rate(-1), key(0), column = lane_numbers<Lanes>() + Lanes(first);
+    for (int i = first; i < end; i += pack_width<double>, column += Lanes(pack_width<double>)) {
+      const CellLimit limit = own(Cursor<D>{{i, j, k}});
+      const auto is_faster = limit.rate > rate && column >= Lanes(0) && column < count;
+      rate = select(is_faster, limit.rate, rate);
+      key = select(is_faster, Lanes(Limit::causes) * column + limit.cause, key);
+    }
+    if (j < 0 || j >= cells.y.count || k < 0 || k >= cells.z.count || !any(rate >= Lanes(found.rate))) return;
+    const auto row_key = static_cast<double>(Limit::causes * cells.global_index(0, j, k));
+    for (int index = 0; index < pack_width<double>; ++index)
+      found += Limit{lane(rate, index), row_key + lane(key, index)};
+  }
+};
+
+/// Calls `kernel(cursor)` over a region, and returns the fastest of its limits in the cells that ranks own.
+template <int D, class Kernel>
+Limit find_limit(const std::string& label, const Region& region, const Block& cells,
+                 const Communicator& ranks, const Kernel& kernel) {
+  Limit found;
+  if (const Extent extent = region.extent(); volume(extent) > 0) {
+    Kokkos::parallel_reduce(label, light_launch(Range(0, volume(extent) / (on_gpu ? 1 : extent[0]))),
+                            FindLimit<D, Kernel>{kernel, cells, region[0], region[1], region[2]}, found);
+  }
+  if (ranks.size() == 1) return found;
+  std::array rate{found.rate};
+  ranks.maximum(rate);
+  std::array key{found.rate == rate[0] ? found.key : repair_rate};
+  ranks.minimum(key);
+  return {rate[0], key[0]};
+}
+
+}  // namespace karpos::hydro
