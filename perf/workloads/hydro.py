@@ -23,8 +23,13 @@ class Case:
             "*clover",
             "state 1 density=0.2 energy=1.0",
             f"state 2 density=1.0 energy=2.5 geometry={shape} {corner}",
-            *(f"{axis}min=0.0 {axis}max=10.0 {axis}_cells={self.cells}" for axis in axes),
-            "initial_timestep=0.04 max_timestep=0.04",
+            # One keyword a line, and nothing left to defaults, suits every port's reader.
+            *(axis + setting for axis in axes for setting in ("min=0.0", "max=10.0", f"_cells={self.cells}")),
+            "initial_timestep=0.04",
+            "max_timestep=0.04",
+            "timestep_rise=1.5",
+            "end_time=10.0",
+            "summary_frequency=10",
             f"end_step={self.steps}",
             *extra,
             "*endclover",
@@ -88,5 +93,9 @@ def compare(karpos: Karpos, repeats: int) -> Iterator[Row]:
             require_agreement(f"kinetic energy at {name}", ours, kinetic_energy, 6e-4 * ours)
             karpos_times.append(summary["seconds"]["compute"])
             peer_times.append(seconds)
-        label = "CloverLeaf CUDA" if karpos.on_gpu else f"CloverLeaf, {setting.ranks} ranks, {setting.kernels}"
-        yield Row(name, median(karpos_times), median(peer_times), label, case.cells**case.dimensions * case.steps)
+        label = (
+            "CloverLeaf CUDA" if karpos.on_gpu else f"CloverLeaf, {setting.ranks} ranks, {setting.kernels}"
+        )
+        yield Row(
+            name, median(karpos_times), median(peer_times), label, case.cells**case.dimensions * case.steps
+        )

@@ -3,19 +3,17 @@
 namespace karpos::hydro {
 namespace {
 
-template <int D>
-KARPOS_INLINE void apply(const typename Ghosts<D>::Copy& copy, int axis, const Cursor<D, double>& at_zero) {
-  at_zero.moved(axis, copy.target)
-      .set(copy.slab, copy.factor * at_zero.moved(axis, copy.source)[copy.slab] + copy.offset);
-}
-
+/// Runs over a face, with the number of the copy in place of the index along `axis`.
 template <int D>
 struct FillFace {
   Kokkos::View<typename Ghosts<D>::Copy*> copies;
   int axis;
 
   KARPOS_INLINE void operator()(const Cursor<D, double>& at) const {
-    for (std::size_t copy = 0; copy < copies.size(); ++copy) apply<D>(copies(copy), axis, at);
+    const int number = axis == 0 ? at.index[0] : axis == 1 ? at.index[1] : at.index[2];
+    const auto copy = copies(number);
+    at.moved(axis, copy.target - number)
+        .set(copy.slab, copy.factor * at.moved(axis, copy.source - number)[copy.slab] + copy.offset);
   }
 };
 
@@ -80,7 +78,8 @@ void Ghosts<D>::fill() {
   for (int axis = 0; axis < D; ++axis) {
     if (copies_[axis].empty()) continue;
     if (!on_device_[axis].is_allocated()) on_device_[axis] = to_device("hydro::ghosts", copies_[axis]);
-    for_each_cell<D>("hydro::ghosts", region_.with(axis, {0, 1}), FillFace<D>{on_device_[axis], axis});
+    for_each_cell<D>("hydro::ghosts", region_.with(axis, {0, static_cast<int>(copies_[axis].size())}),
+                     FillFace<D>{on_device_[axis], axis});
   }
 }
 

@@ -17,8 +17,8 @@ enum class Cause {
   divergence,
   rise,
   maximum,
-  landing,
   gravity,
+  inflow,
   needs_repair,
   unphysical
 };
@@ -43,8 +43,8 @@ struct CellLimit {
 
   /// An unphysical cell has an infinite rate, so the same search finds the first of them.
   template <class Mask>
-  KARPOS_INLINE void mark_unphysical_unless(Mask is_sound) {
-    replace_unless(is_sound, Lanes(+unphysical_rate), Cause::unphysical);
+  KARPOS_INLINE void mark_unphysical_unless(Mask is_healthy) {
+    replace_unless(is_healthy, Lanes(+unphysical_rate), Cause::unphysical);
   }
 };
 
@@ -77,13 +77,21 @@ struct FindLimit {
   Kernel kernel;
   Block cells;
   Interval x, y, z;
+  Patches patches;
 
   /// An item is a row on a CPU, and one cell on a GPU.
   KOKKOS_FUNCTION void operator()(std::int64_t item, Limit& found) const {
-    const std::int64_t row = on_gpu ? item / x.size() : item;
-    const int j = y.begin + static_cast<int>(row % y.size()), k = z.begin + static_cast<int>(row / y.size());
-    const int first = x.begin + (on_gpu ? static_cast<int>(item - row * x.size()) : 0),
-              end = on_gpu ? first + 1 : x.end;
+    int first = 0, j = 0, k = 0;
+    if constexpr (on_gpu) {
+      if (!patches.locate(item, first, j, k)) return;
+    } else {
+      j = static_cast<int>(item % y.size());
+      k = static_cast<int>(item / y.size());
+    }
+    first += x.begin;
+    j += y.begin;
+    k += z.begin;
+    const int end = on_gpu ? first + 1 : x.end;
     const Kernel own = kernel;
     const Lanes count(cells.x.count);
     Lanes rate(-1), key(0), column = lane_numbers<Lanes>() + Lanes(first);
@@ -106,13 +114,15 @@ Limit find_limit(const std::string& label, const Region& region, const Block& ce
                  const Communicator& ranks, const Kernel& kernel) {
   Limit found;
   if (const Extent extent = region.extent(); volume(extent) > 0) {
-    Kokkos::parallel_reduce(label, light_launch(Range(0, volume(extent) / (on_gpu ? 1 : extent[0]))),
-                            FindLimit<D, Kernel>{kernel, cells, region[0], region[1], region[2]}, found);
+    const Patches patches(extent);
+    Kokkos::parallel_reduce(
+        label, light_launch(Range(0, on_gpu ? patches.items() : volume(extent) / extent[0])),
+        FindLimit<D, Kernel>{kernel, cells, region[0], region[1], region[2], patches}, found);
   }
   if (ranks.size() == 1) return found;
   std::array rate{found.rate};
   ranks.maximum(rate);
-  std::array key{found.rate == rate[0] ? found.key : repair_rate};
+  std::array key{found.rate == rate[0] ? found.key : std::numeric_limits<double>::max()};
   ranks.minimum(key);
   return {rate[0], key[0]};
 }

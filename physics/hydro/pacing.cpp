@@ -2,11 +2,13 @@
 
 #include <cmath>
 
+#include "hydro/gas.hpp"
+
 namespace karpos::hydro {
 
 std::string cause_name(Cause cause) {
-  constexpr std::array names{"nothing",    "sound",          "flow along x", "flow along y",   "flow along z",
-                             "divergence", "the rise limit", "the maximum",  "an output time", "gravity"};
+  constexpr std::array names{"nothing",    "sound",          "flow along x", "flow along y", "flow along z",
+                             "divergence", "the rise limit", "the maximum",  "gravity",      "an inflow"};
   return names.at(static_cast<std::size_t>(cause));
 }
 
@@ -16,6 +18,19 @@ Pacing::Pacing(const Controls& controls, const Problem& problem)
   double pull = 0;
   for (int axis = 0; axis < 3; ++axis) pull += std::abs(problem.gravity[axis]) / problem.spacing[axis];
   gravity_limit_ = controls.cfl / std::sqrt(pull);
+
+  // Gas that flows in may be far faster than any that is in the cells yet.
+  for (const auto& sides : problem.boundaries) {
+    for (const Boundary& side : sides) {
+      if (side.kind != Boundary::Kind::inflow) continue;
+      const double sound =
+          std::sqrt(IdealGas{problem.gamma}.sound_speed_squared(side.pressure / side.density));
+      double rate = 0;
+      for (int axis = 0; axis < problem.dimensions; ++axis)
+        rate += (std::abs(side.velocity[axis]) + sound) / problem.spacing[axis];
+      inflow_limit_ = std::min(inflow_limit_, controls.cfl / rate);
+    }
+  }
 }
 
 StepTaken Pacing::next(const Limit& limit, const StepTaken& previous, double time,
@@ -27,9 +42,10 @@ StepTaken Pacing::next(const Limit& limit, const StepTaken& previous, double tim
   hold_to(controls_.rise * (previous.dt > 0 ? previous.dt : controls_.initial), Cause::rise);
   hold_to(controls_.maximum, Cause::maximum);
   hold_to(gravity_limit_, Cause::gravity);
+  hold_to(inflow_limit_, Cause::inflow);
   step.time = time + step.dt;
-  if (lands_ && step.time >= Clock::earliest(landing_time))
-    return {landing_time, landing_time - time, Cause::landing};
+  if (lands_ && step.time >= Clock::earliest(landing_time)) step.time = landing_time;
+  if (std::isinf(step.dt)) step.dt = step.time - time;
   return step;
 }
 

@@ -18,6 +18,9 @@ class Pacing {
   /// to land on `landing_time`; CloverLeaf's never does.
   StepTaken next(const Limit& limit, const StepTaken& previous, double time, double landing_time) const;
 
+  /// The length of a step from `time`.
+  double length(const StepTaken& step, double time) const { return lands_ ? step.time - time : step.dt; }
+
   /// The shortest step allowed in a run of this length.
   double minimum(double run_length) const;
 
@@ -27,7 +30,7 @@ class Pacing {
  private:
   Controls controls_;
   bool lands_;
-  double gravity_limit_;
+  double gravity_limit_, inflow_limit_ = Controls::unlimited;
 };
 
 }  // namespace karpos::hydro

@@ -44,7 +44,7 @@ Problem Problem::of(const Node& input) {
 
 int Problem::cell_at(int axis, double position) const {
   return static_cast<int>(
-      std::clamp(std::floor((position - origin[axis]) / spacing[axis]), 0.0, cells[axis] - 1.0));
+      std::clamp(std::floor((position - origin[axis]) / spacing[axis] + 1e-9), 0.0, cells[axis] - 1.0));
 }
 
 }  // namespace karpos::hydro

@@ -41,7 +41,7 @@ struct Problem {
     return (node_position(axis, index) + node_position(axis, index + 1)) / 2;
   }
 
-  /// The cell that holds a position, or the nearest one.
+  /// The cell that holds a position, or the nearest one. A face, rounding aside, is its upper cell's.
   int cell_at(int axis, double position) const;
 };
 

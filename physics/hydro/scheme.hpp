@@ -18,7 +18,8 @@ struct Totals {
 
 /// A step that was taken. The cell is -1 where none set it.
 struct StepTaken {
-  double time = 0, dt = 0;
+  double time = 0;  ///< At its end.
+  double dt = 0;    ///< The length allowed; a step that lands on an output time is shorter.
   Cause cause = Cause::none;
   std::int64_t cell = -1;
 };

@@ -50,8 +50,8 @@ class GasSimulation final : public Simulation {
     const Clock& clock = leg.clock();
     while (leg.is_open()) {
       const StepTaken step = pacing_.next(limit_, last_step(), clock.time, leg.landing_time());
-      require_sound(step, clock);
-      limit_ = scheme_->step(clock.step + 1, step.dt);
+      require_usable(step, clock);
+      limit_ = scheme_->step(clock.step + 1, pacing_.length(step, clock.time));
       if (limit_.cause() == Cause::unphysical) {
         throw numerical_error(text("hydro: after step ", clock.step + 1, ", t = ", step.time,
                                    ", the gas is negative or not finite in ",
@@ -103,7 +103,12 @@ class GasSimulation final : public Simulation {
   /// The field summary, as CloverLeaf's users know it.
   std::string row_for_log(const Clock& clock, std::span<const double> row) const override {
     if (!problem_.is_cloverleaf) return {};
-    const auto totals = row.subspan(2 + problem_.dimensions, 5);
+    const auto all = columns();
+    const auto value_of = [&](const std::string& name) {
+      return row[std::find_if(all.begin(), all.end(),
+                              [&](const Column& column) { return column.name == name; }) -
+                 all.begin()];
+    };
     std::ostringstream table;
     if (clock.step == 0) {
       table << std::setw(7) << "step";
@@ -114,8 +119,9 @@ class GasSimulation final : public Simulation {
       table << '\n';
     }
     table << std::setw(7) << clock.step << std::scientific << std::setprecision(8);
-    for (const double value : {clock.time, volume(), totals[0], totals[0] / volume(), totals[1], totals[2],
-                               totals[3], totals[4]}) {
+    for (const double value :
+         {clock.time, volume(), value_of("mass"), value_of("mass") / volume(), value_of("pressure"),
+          value_of("internal_energy"), value_of("kinetic_energy"), value_of("total_energy")}) {
       table << std::setw(16) << value;
     }
     return table.str();
@@ -170,14 +176,14 @@ class GasSimulation final : public Simulation {
     return input_.has("gauges") ? std::span(input_["gauges"].children) : std::span<const Node>();
   }
 
-  void require_sound(const StepTaken& step, const Clock& clock) const {
+  void require_usable(const StepTaken& step, const Clock& clock) const {
     if (std::isinf(step.dt)) {
       throw numerical_error(
           "hydro: the gas is cold and at rest, so nothing limits the step; give the stage a 'time', or set "
           "'time_step.maximum'");
     }
     const double minimum = pacing_.minimum(std::max(stage_end_, clock.time));
-    if (step.dt >= minimum || step.cause == Cause::landing) return;
+    if (step.dt >= minimum) return;
     throw numerical_error(text("hydro: step ", clock.step + 1, " at t = ", clock.time, " would be ", step.dt,
                                " long, below the minimum of ", minimum, "\n  it is set by ",
                                cause_name(step.cause),

@@ -25,6 +25,56 @@ KARPOS_INLINE constexpr Integer round_up(Integer count, Integer multiple) {
 
 using Range = Kokkos::RangePolicy<Device, Kokkos::IndexType<std::int64_t>>;
 
+/// Division by one number, as a multiplication: a GPU has no instruction that divides integers.
+class Divisor {
+ public:
+  explicit Divisor(int value) : value_(value), inverse_(value > 1 ? UINT64_MAX / value + 1 : 0) {}
+
+  /// Replaces `number` by the quotient and returns the remainder. Exact while number * divisor < 2^64.
+  KARPOS_INLINE int split(std::int64_t& number) const {
+    const auto quotient =
+        value_ > 1 ? static_cast<std::int64_t>(static_cast<__uint128_t>(number) * inverse_ >> 64) : number;
+    const auto remainder = static_cast<int>(number - quotient * value_);
+    number = quotient;
+    return remainder;
+  }
+
+ private:
+  int value_;
+  std::uint64_t inverse_;
+};
+
+/// Numbers the points of a box for a GPU's threads. Where the box is large enough they go in patches of
+/// 32 by 4, so that a warp starts at a row's start and the warps of a block share their neighbours' rows.
+class Patches {
+ public:
+  explicit Patches(const Extent& extent)
+      : length_(extent[0]),
+        rows_(extent[1]),
+        x_bits_(extent[0] >= 32 ? 5 : 0),
+        y_bits_(extent[0] >= 32 && extent[1] >= 4 ? 2 : 0),
+        across_(divide_up(length_, 1 << x_bits_)),
+        down_(divide_up(rows_, 1 << y_bits_)),
+        items_(volume({round_up(length_, 1 << x_bits_), round_up(rows_, 1 << y_bits_), extent[2]})) {}
+
+  std::int64_t items() const { return items_; }
+
+  /// Returns false for an item that lies past the box's edge.
+  KARPOS_INLINE bool locate(std::int64_t item, int& i, int& j, int& k) const {
+    const auto low = static_cast<int>(item);
+    item >>= x_bits_ + y_bits_;
+    i = across_.split(item) << x_bits_ | (low & ((1 << x_bits_) - 1));
+    j = down_.split(item) << y_bits_ | (low >> x_bits_ & ((1 << y_bits_) - 1));
+    k = static_cast<int>(item);
+    return i < length_ && j < rows_;
+  }
+
+ private:
+  int length_, rows_, x_bits_, y_bits_;
+  Divisor across_, down_;
+  std::int64_t items_;
+};
+
 namespace detail {
 
 /// A GPU thread takes one point, and a CPU thread whole rows.
@@ -32,13 +82,13 @@ template <class Body, int stride>
 struct BoxLoop {
   Body body;
   int length, rows;
+  Patches patches;
 
   KARPOS_INLINE void operator()(std::int64_t item) const {
-    const std::int64_t row = on_gpu ? item / length : item;
-    const auto j = static_cast<int>(row % rows), k = static_cast<int>(row / rows);
     if constexpr (on_gpu) {
-      body(static_cast<int>(item - row * length), j, k);
+      if (int i = 0, j = 0, k = 0; patches.locate(item, i, j, k)) body(i, j, k);
     } else {
+      const auto j = static_cast<int>(item % rows), k = static_cast<int>(item / rows);
       for (int i = 0; i < length; i += stride) body(i, j, k);
     }
   }
@@ -47,9 +97,10 @@ struct BoxLoop {
 template <int stride, class Body>
 void launch_box(const std::string& label, const Extent& extent, const Body& body) {
   if (volume(extent) == 0) return;
-  const std::int64_t items = volume(extent) / (on_gpu ? 1 : extent[0]);
+  const Patches patches(extent);
+  const std::int64_t items = on_gpu ? patches.items() : volume(extent) / extent[0];
   Kokkos::parallel_for(label, light_launch(Range(0, items)),
-                       BoxLoop<Body, stride>{body, extent[0], extent[1]});
+                       BoxLoop<Body, stride>{body, extent[0], extent[1], patches});
 }
 
 }  // namespace detail

@@ -1,3 +1,4 @@
+#include <numbers>
 #include <numeric>
 
 #include "base/text.hpp"
@@ -149,6 +150,57 @@ TEST_F(GodunovParallel, UnderGravityWallsHoldTheMassAndTheEnergyWithItsPotential
   EXPECT_NEAR(number(results["total_energy"]) + potential, 2.5 + 1, 1e-13);
 }
 
+TEST_F(GodunovParallel, ColdAndThinningGasSurvivesGravity) {
+  for (const char* pressure : {"0", "1e-4", "0.1"}) {
+    simulate(closed, {"mesh.cells=[3, 60]", "gravity=[0, -1]", text("initial.pressure=", pressure),
+                      "stages.0.run={time: 2.5}"});
+    EXPECT_THAT(series("mass"), stays(1, 1e-13));
+    EXPECT_GT(mean(final_field("density"), 0, 90), 1.5) << "it has fallen into the lower half";
+  }
+}
+
+TEST_F(GodunovParallel, AMach10InflowLimitsTheStepFromTheStart) {
+  const Node results =
+      simulate(R"({module: hydro, mesh: {cells: [200], size: [1]}, initial: {density: 1.4, pressure: 1},
+      boundaries: {x: [{inflow: {density: 8, pressure: 116.5, velocity: [8.25]}}, outflow]},
+      exact: {density: "x < 10*t ? 8 : 1.4"}, stages: [{run: {time: 0.08}}], output: {series: {steps: 1}}})");
+  EXPECT_EQ(series("dt_cause").at(1), 9);
+  EXPECT_LT(number(results["error.l1"]), 0.03);
+}
+
+TEST_F(GodunovParallel, ATracerOnADenseDiscStaysBetweenItsBounds) {
+  const std::string disc = "(x - 0.5)^2 + (y - 0.5)^2 < 0.04";
+  simulate(closed,
+           {"mesh.cells=[48, 48]", "boundaries={x: periodic, y: periodic}", "tracers={dye: '" + disc + "'}",
+            "initial={density: '" + disc + " ? 1000 : 1', pressure: 1, velocity: [10, 10]}"});
+  EXPECT_THAT(final_field("dye"), stays(0.5, 0.5 + 1e-9));
+}
+
+TEST_F(GodunovParallel, ASmoothTracerShowsSecondOrder) {
+  std::vector<double> errors;
+  for (const int cells : {32, 64}) {
+    simulate(closed,
+             {text("mesh.cells=[", cells, ", ", cells, ']'), "boundaries={x: periodic, y: periodic}",
+              "initial.velocity=[1, 1]", "tracers={dye: sin(2*pi*(x + y))}", "stages.0.run={time: 0.5}"});
+    auto dye = final_field("dye");
+    for (int place = 0; place < cells * cells; ++place) {
+      const int diagonal = place % cells + place / cells + 1;
+      dye[place] = std::abs(dye[place] - std::sin(2 * std::numbers::pi * diagonal / cells));
+    }
+    errors.push_back(mean(dye, 0, dye.size()));
+  }
+  EXPECT_GT(errors[0] / errors[1], 3.5);
+}
+
+TEST_F(GodunovParallel, DepositsWrapAndGaugesOnAFaceTakeTheUpperCell) {
+  simulate(closed, {"mesh.cells=[10, 10]", "boundaries.x=periodic", "initial.density=1 + i",
+                    "gauges={a: [0.3, 0], b: [0.6, 0], c: [1, 0]}",
+                    "initial.deposit={energy: 0.05, center: [0, 0]}", "stages.0.run.steps=0"});
+  EXPECT_THAT((std::array{series("a_density")[0], series("b_density")[0], series("c_density")[0]}),
+              testing::ElementsAre(4, 7, 10));
+  EXPECT_DOUBLE_EQ(series("c_pressure")[0], 1 + 0.4 * 0.025 / 0.01);
+}
+
 TEST_F(GodunovParallel, AnInflowCarriesItsTracerIn) {
   const Node results = simulate(
       closed,
@@ -166,6 +218,7 @@ TEST_F(GodunovParallel, TheStepIsTheCourantLimitAndLandsOnOutputTimes) {
               testing::ElementsAre(2, 19, 15));
   simulate(closed, {"stages.0.run={time: 0.6}", "output.series={time: 0.25}"});
   EXPECT_THAT(series("time"), testing::ElementsAre(0, 0.25, 0.5, 0.6));
+  EXPECT_THAT(series("dt_cause"), testing::ElementsAre(0, 1, 1, 1));
 }
 
 TEST_F(GodunovParallel, AResumedRunEqualsAnUnbrokenOneBitForBit) {

@@ -47,6 +47,24 @@ TEST(Block, FoldsByItsEdge) {
             (std::array{2, 2, 2, 3, 1}));
 }
 
+TEST(Patches, NumberEachPointOnce) {
+  Dice dice(21);
+  for (int trial = 0; trial < 60; ++trial) {
+    const Extent extent{dice.between(1, 100), dice.between(1, 10), dice.between(1, 4)};
+    const Patches patches(extent);
+    std::vector<int> visits(volume(extent));
+    for (std::int64_t item = 0; item < patches.items(); ++item) {
+      if (int i = 0, j = 0, k = 0; patches.locate(item, i, j, k))
+        ++visits.at(i + extent[0] * (j + extent[1] * k));
+    }
+    EXPECT_THAT(visits, testing::Each(1));
+  }
+  std::int64_t large = (std::int64_t{1} << 36) * 1001 / 1000;
+  const std::int64_t original = large;
+  EXPECT_EQ(Divisor(99'999'989).split(large), original % 99'999'989);
+  EXPECT_EQ(large, original / 99'999'989);
+}
+
 TEST(Tiling, CoversTheBoxWithinTheTeamSize) {
   Dice dice(8);
   for (int trial = 0; trial < 100; ++trial) {

@@ -26,13 +26,13 @@ struct CourantLimit {
       total += Lanes(scale[axis]) * (abs(own[axis + 1]) + sound);
     });
     limit.rate = total;
-    const auto is_sound = is_physical(conserved);
+    const auto is_healthy = is_physical(conserved);
     if (!may_repair) {
-      limit.mark_unphysical_unless(is_sound);
+      limit.mark_unphysical_unless(is_healthy);
       return limit;
     }
-    limit.replace_unless(is_sound, Lanes(+repair_rate), Cause::needs_repair);
-    if (repairs.origin != nullptr) limit.mark_unphysical_unless(is_sound || cell[repairs] == Lanes(0));
+    limit.replace_unless(is_healthy, Lanes(+repair_rate), Cause::needs_repair);
+    if (repairs.origin != nullptr) limit.mark_unphysical_unless(is_healthy || cell[repairs] == Lanes(0));
     return limit;
   }
 };
@@ -76,13 +76,15 @@ template <int D>
 struct Deposit {
   Slab energy;
   double first_centre[3],
-      spacing[3];  ///< The first is that of local cell 0, from the ball's centre, in cells.
+      spacing[3];    ///< The first is that of local cell 0, from the ball's centre, in cells.
+  double period[3];  ///< In cells; 0 along an axis that does not wrap.
   double radius_squared, amount;
 
   KARPOS_INLINE Kokkos::Array<double, 1> operator()(const Cursor<D, double>& cell) const {
     double squared = 0;
     for (int axis = 0; axis < D; ++axis) {
-      const double distance = (first_centre[axis] + cell.index[axis]) * spacing[axis];
+      const double direct = abs(first_centre[axis] + cell.index[axis]);
+      const double distance = min(direct, abs(period[axis] - direct)) * spacing[axis];
       squared += distance * distance;
     }
     if (squared > radius_squared) return {0};

@@ -46,13 +46,18 @@ struct Step {
         [&](int index) KARPOS_INLINED { return half_slope(lower[index], own[index], upper[index]); });
   }
 
+  template <int axis>
+  KARPOS_INLINE Variables<D> slope(const Cursor<D>& cell) const {
+    if constexpr (keeps_intermediates) return slopes[axis](cell);
+    return find_slope<axis>(cell);
+  }
+
   /// The gas on a cell's upper (1) or lower (-1) face half a step on; the cell's own, if that is negative.
   template <int axis, int side>
   KARPOS_INLINE Variables<D> on_face(const Cursor<D>& cell) const {
-    const auto centre = halfway(cell),
-               slope = keeps_intermediates ? slopes[axis](cell) : find_slope<axis>(cell);
+    const auto centre = halfway(cell), rise = slope<axis>(cell);
     const auto face = Variables<D>::each([&](int index) KARPOS_INLINED {
-      return side > 0 ? centre[index] + slope[index] : centre[index] - slope[index];
+      return side > 0 ? centre[index] + rise[index] : centre[index] - rise[index];
     });
     const auto is_positive = face[0] > Lanes(0) && face[D + 1] >= Lanes(0);
     if (!any(!is_positive)) return face;
@@ -125,69 +130,35 @@ struct FindFluxes : Step<D> {
   }
 };
 
-/// Gravity works on the mass that crosses the faces, so the energy with the potential is conserved.
+/// Gravity works on the mass that crosses the faces, so the energy with the potential is conserved. In cold
+/// gas that work can fall short of the kinetic energy gained, so a repaired cell takes just the latter.
 template <int D>
 struct Update : Step<D> {
   KARPOS_INLINE void operator()(const Cursor<D>& cell) const {
     Variables<D> loss;
+    Lanes work(0);
     for_constant<D>([&](auto axis) KARPOS_INLINED {
       constexpr int d = decltype(axis)::value;
       const auto lower = this->template flux<d>(cell), upper = this->template flux<d>(cell.moved(d, 1));
       const Lanes scale(this->dt * this->inverse_spacing[d]);
-      auto net =
-          Variables<D>::each([&](int index) KARPOS_INLINED { return scale * (upper[index] - lower[index]); });
-      net[D + 1] -= Lanes(this->dt / 2 * this->gravity[d]) * (upper[0] + lower[0]);
-      loss = Variables<D>::each(
-          [&](int index) KARPOS_INLINED { return d == 0 ? net[index] : loss[index] + net[index]; });
+      loss = Variables<D>::each([&](int index) KARPOS_INLINED {
+        const Lanes net = scale * (upper[index] - lower[index]);
+        return d == 0 ? net : loss[index] + net;
+      });
+      work += Lanes(this->dt / 2 * this->gravity[d]) * (upper[0] + lower[0]);
     });
     const auto old = this->before(cell);
-    auto next = Variables<D>::each([&](int index) KARPOS_INLINED { return old[index] - loss[index]; });
+    const auto coasting =
+        Variables<D>::each([&](int index) KARPOS_INLINED { return old[index] - loss[index]; });
+    auto next = coasting;
     for_constant<D>([&](auto axis) KARPOS_INLINED {
       next[axis + 1] += Lanes(this->dt / 2 * this->gravity[axis]) * (old[0] + next[0]);
     });
+    if (this->repairs.origin != nullptr) {
+      work = select(cell[this->repairs] > Lanes(0), kinetic_energy(next) - kinetic_energy(coasting), work);
+    }
+    next[D + 1] += work;
     this->after.set(cell, next);
-  }
-};
-
-/// A tracer rides on the mass flux, with the upwind cell's share at the face half a step on.
-template <int D>
-struct CarryTracer : Step<D> {
-  Slab tracer_before, tracer_after;  ///< Density times share.
-
-  KARPOS_INLINE Lanes share(const Cursor<D>& cell) const {
-    return cell[tracer_before] / cell[this->before.slabs[0]];
-  }
-
-  template <int axis, int side>
-  KARPOS_INLINE Lanes share_on_face(const Cursor<D>& cell) const {
-    const Lanes own = share(cell);
-    Lanes slope[D], fall(0);
-    for_constant<D>([&](auto along) KARPOS_INLINED {
-      slope[along] = half_slope(share(cell.moved(along, -1)), own, share(cell.moved(along, 1)));
-      fall += Lanes(this->dt * this->inverse_spacing[along]) * cell[this->halfway.slabs[along + 1]] *
-              slope[along];
-    });
-    return (own - fall) + Lanes(side) * slope[axis];
-  }
-
-  template <int axis>
-  KARPOS_INLINE Lanes tracer_flux(const Cursor<D>& face) const {
-    const Cursor<D> left = face.moved(axis, -1);
-    const Lanes mass = this->template flux<axis>(face)[0];
-    const Lanes sharp = select(mass > Lanes(0), share_on_face<axis, 1>(left), share_on_face<axis, -1>(face));
-    if (this->repairs.origin == nullptr) return mass * sharp;
-    return mass * select(this->template is_repaired<axis>(face),
-                         select(mass > Lanes(0), share(left), share(face)), sharp);
-  }
-
-  KARPOS_INLINE void operator()(const Cursor<D>& cell) const {
-    Lanes loss(0);
-    for_constant<D>([&](auto axis) KARPOS_INLINED {
-      constexpr int d = decltype(axis)::value;
-      loss += Lanes(this->dt * this->inverse_spacing[d]) *
-              (tracer_flux<d>(cell.moved(d, 1)) - tracer_flux<d>(cell));
-    });
-    cell.set(tracer_after, cell[tracer_before] - loss);
   }
 };
 

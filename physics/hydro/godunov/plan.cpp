@@ -1,6 +1,7 @@
 #include "hydro/godunov/plan.hpp"
 
 #include "hydro/godunov/boundaries.hpp"
+#include "hydro/godunov/tracer.hpp"
 
 namespace karpos::hydro::godunov {
 

@@ -204,6 +204,7 @@ class Godunov final : public Scheme {
     double nearest_squared = 0;
     for (int axis = 0; axis < problem_.dimensions; ++axis) {
       kernel.spacing[axis] = problem_.spacing[axis];
+      kernel.period[axis] = cells_.block[axis].edge == Edge::periodic ? problem_.cells[axis] : 0;
       kernel.first_centre[axis] =
           cells_.block[axis].begin + 0.5 - (centre[axis] - problem_.origin[axis]) / problem_.spacing[axis];
       nearest_squared +=
@@ -212,7 +213,9 @@ class Godunov final : public Scheme {
     // The margin keeps rounding from telling mirror images apart.
     const double margin = 1e-9 * problem_.spacing[0];
     kernel.radius_squared = std::pow(std::max(ball["radius"].real(), std::sqrt(nearest_squared)) + margin, 2);
-    kernel.amount = ball["energy"].real() / (problem_.cell_volume() * sum<1>("hydro::deposit", kernel)[0]);
+    // With no amount yet, the first pass only counts the cells.
+    const double heated_cells = sum<1>("hydro::deposit", kernel)[0];
+    kernel.amount = ball["energy"].real() / (problem_.cell_volume() * heated_cells);
     sum<1>("hydro::deposit", kernel);
   }
 
