@@ -34,8 +34,8 @@ std::string preformatted(const std::string& content) { return text("<pre>", esca
 
 std::string figures(const Figures& figures) {
   std::string all;
-  for (const Plot& each : figures.plots) all += plot(each);
   for (const Picture& each : figures.pictures) all += picture(each);
+  for (const Plot& each : figures.plots) all += plot(each);
   return all;
 }
 

@@ -29,7 +29,8 @@ Key Module::schema(bool resumes) const {
       Key::dictionary("constants", "names for use in any number or expression; each may use those above it",
                       Key::real("", ""))};
   for (const Key& key : keys) all.push_back(key.name == "initial" ? with_checkpoint(key, resumes) : key);
-  all.push_back(Key::one_of("stages", "what to do, in order", stages).list(1, most_stages).required());
+  const Key stage_list = Key::one_of("stages", "what to do, in order", stages).list(1, most_stages);
+  all.push_back(default_stages.empty() ? stage_list.required() : stage_list.defaults_to(default_stages));
 
   std::vector<Key> files{Cadence::key("series", "rows of series.csv").defaults_to(default_series),
                          Cadence::key("fields", "snapshots for ParaView").defaults_to("true"),

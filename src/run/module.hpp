@@ -44,6 +44,7 @@ struct Module {
   std::vector<Key> keys;
   /// The kinds of stage, each a section. The driver ends a stage at its `steps` or `time`, if it has either.
   std::vector<Key> stages;
+  std::string default_stages;  ///< YAML, for a module whose runs are all alike; empty if users must say.
   /// A `Cadence::key` for each of its tables.
   std::vector<Key> outputs;
   std::string default_series = "{steps: 1}";

@@ -77,7 +77,7 @@ class Simulation {
   virtual std::vector<Table> tables() { return {}; }
   virtual std::optional<GridSnapshot> snapshot() { return std::nullopt; }
 
-  /// What the report shows of the present state, after the plots of the series.
+  /// What the report shows of the present state, besides the plots of the series.
   virtual Figures figures() { return {}; }
 };
 

@@ -59,6 +59,13 @@ TEST(Job, NamesTheLikelyModule) {
   EXPECT_EQ(failure_of([] { job_of(decay_module(), ""); }).status(), Exit::bad_input);
 }
 
+TEST(Job, StagesAreRequiredUnlessTheModuleHasItsOwn) {
+  Module module = decay_module();
+  EXPECT_THAT(failure_of([&] { job_of(module, "module: decay"); }).what(), HasSubstr("missing key 'stages'"));
+  module.default_stages = "[{settle: {}}]";
+  EXPECT_TRUE(job_of(module, "module: decay").resolved().has("stages.0.settle"));
+}
+
 TEST(Job, SweepsCombineOrZip) {
   using testing::ElementsAre;
   EXPECT_THAT(combinations(job("sweep: {count: [1, 2], rate: [3, 4]}")),
