@@ -95,7 +95,7 @@ Key time_step_key() {
 }
 
 std::vector<Benchmark> benchmarks() {
-  const bool is_gpu = Backend::vector_bits() == 0;
+  const bool is_gpu = Backend::is_gpu();
   const auto blast = [&](const std::string& scheme, int dimensions, int cells, int steps) {
     const auto vector = [&](auto value) {
       return text('[', join(std::vector(dimensions, value), ", "), ']');

@@ -69,6 +69,8 @@ std::string Backend::kokkos_version() {
   return text(KOKKOS_VERSION / 10000, '.', KOKKOS_VERSION / 100 % 100, '.', KOKKOS_VERSION % 100);
 }
 
+bool Backend::is_gpu() { return on_gpu; }
+
 int Backend::vector_bits() { return on_gpu ? 0 : 64 * pack_width<double>; }
 
 int Backend::threads() { return Kokkos::DefaultHostExecutionSpace().concurrency(); }

@@ -19,6 +19,8 @@ class Backend {
   static std::string name();
   static std::string kokkos_version();
 
+  static bool is_gpu();
+
   /// Bits in a vector register that the kernels use; 0 on a GPU.
   static int vector_bits();
 

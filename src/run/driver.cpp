@@ -25,7 +25,7 @@ constexpr double guessed_bytes_per_second = 2e8;
 
 void require_memory(double bytes, const Communicator& ranks) {
   ranks.together([&] {
-    const bool shares_memory = Backend::vector_bits() > 0;
+    const bool shares_memory = !Backend::is_gpu();
     const double needed = bytes / ranks.size() * (shares_memory ? ranks.local_size() : 1);
     if (const double free = Backend::free_memory(); needed > free) {
       throw resource_error(text("this run needs ", readable_bytes(needed), " of memory on ",

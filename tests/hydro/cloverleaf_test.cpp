@@ -99,7 +99,7 @@ using Cloverleaf = HydroFixture;
 
 TEST_F(Cloverleaf, TheTestProblemsGiveTheirKineticEnergies) {
   EXPECT_LT(number(example("cloverleaf_corner")["test_problem.relative_difference"]), 1e-10);
-  if (Backend::vector_bits() > 0) return;  // the large ones take minutes on a CPU
+  if (!Backend::is_gpu()) return;  // the large ones take minutes on a CPU
   // Problem 3 magnifies rounding.
   for (const auto& [name, tolerance] :
        std::map<std::string, double>{{"tp3", 2e-3}, {"tp4", 1e-10}, {"tp5", 1e-8}}) {

@@ -87,6 +87,7 @@ TEST(Llg3d, WarnsPastTheStabilityLimit) {
   // At a damping of 1/2 the limit is a CFL number of 0.143, which for cobalt is dt = 1.9e-14 s.
   EXPECT_THAT(job({"stages.0.run.dt=1.88e-14"}).warnings(), testing::IsEmpty());
   EXPECT_THAT(job({"stages.0.run.dt=1.92e-14"}).warnings(), testing::ElementsAre(HasSubstr("unstable")));
+  EXPECT_THAT(errors_of({"mesh.spacing=0.5e-9"}), HasSubstr("the default dt of 1e-14 s is unstable"));
   EXPECT_THAT(job({"material.alpha=0"}).warnings(), testing::ElementsAre(HasSubstr("no damping")));
 }
 

@@ -103,7 +103,7 @@ Path reference_file(const std::string& name) {
   return Path(folder == nullptr ? "../shared" : folder) / name;
 }
 
-bool may_skip() { return std::getenv("CI") == nullptr && Backend::vector_bits() > 0; }
+bool may_skip() { return std::getenv("CI") == nullptr && !Backend::is_gpu(); }
 
 std::string Dice::mutate(std::string original) {
   constexpr std::string_view likely = " \t\r\n:,-[]{}#&*!|>'\"%=.e019\0\xff";

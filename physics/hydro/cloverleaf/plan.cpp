@@ -41,7 +41,7 @@ struct KeepCells {
 };
 
 template <int D, bool ascending>
-Plan<D> plan_in_order(const Region& tile, const Workspace<D>& space, const Constants& constants) {
+Plan<D> plan_in_order(const Region& tile, const Workspace<D>& space, const StepConstants& constants) {
   const Block& nodes = constants.nodes;
   const Region domain = domain_of(nodes);
   const Walls<D> walls{{nodes.x.points - 1, nodes.y.points - 1, nodes.z.points - 1}};
@@ -95,12 +95,13 @@ Plan<D> plan_in_order(const Region& tile, const Workspace<D>& space, const Const
 }  // namespace
 
 template <int D>
-Plan<D> plan_step(const Region& tile, const Workspace<D>& space, const Constants& constants, bool ascending) {
+Plan<D> plan_step(const Region& tile, const Workspace<D>& space, const StepConstants& constants,
+                  bool ascending) {
   return ascending ? plan_in_order<D, true>(tile, space, constants)
                    : plan_in_order<D, false>(tile, space, constants);
 }
 
-template Plan<2> plan_step(const Region&, const Workspace<2>&, const Constants&, bool);
-template Plan<3> plan_step(const Region&, const Workspace<3>&, const Constants&, bool);
+template Plan<2> plan_step(const Region&, const Workspace<2>&, const StepConstants&, bool);
+template Plan<3> plan_step(const Region&, const Workspace<3>&, const StepConstants&, bool);
 
 }  // namespace karpos::hydro::cloverleaf

@@ -17,7 +17,7 @@ struct Workspace {
 };
 
 /// What every pass needs to know of the problem.
-struct Constants {
+struct StepConstants {
   Block nodes;
   IdealGas gas;
   double inverse_spacing[3];
@@ -25,6 +25,7 @@ struct Constants {
 
 /// The passes of one step for one tile. Odd steps sweep the axes in `ascending` order.
 template <int D>
-Plan<D> plan_step(const Region& tile, const Workspace<D>& space, const Constants& constants, bool ascending);
+Plan<D> plan_step(const Region& tile, const Workspace<D>& space, const StepConstants& constants,
+                  bool ascending);
 
 }  // namespace karpos::hydro::cloverleaf

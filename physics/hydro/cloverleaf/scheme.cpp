@@ -127,7 +127,7 @@ class Staggered final : public Scheme {
     auto& plans = plans_[now_][ascending ? 1 : 0];
     if (plans.empty()) {
       const auto& inverse = viscosity_.inverse_spacing;
-      const Constants constants{nodes_, viscosity_.gas, {inverse[0], inverse[1], inverse[2]}};
+      const StepConstants constants{nodes_, viscosity_.gas, {inverse[0], inverse[1], inverse[2]}};
       plans = pipeline_.plan([&](const Region& tile, auto own_rings) {
         return plan_step<D>(tile, workspace(end, own_rings), constants, ascending);
       });

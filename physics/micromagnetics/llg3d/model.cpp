@@ -82,13 +82,17 @@ void check_stage(const Node& input, const Node& stage, const Material& material,
                               std::abs(material.anisotropy_rate(material.uniaxial)) +
                               std::abs(material.anisotropy_rate(material.cubic_first)) +
                               drive.field_rate * length(constant_vector(drive.field).value_or(Triple{}));
-  if (const double limit = stable_step(fastest_rate, material.damping); dt > limit && steps > 0) {
+  const double limit = stable_step(fastest_rate, material.damping);
+  if (dt <= limit || steps == 0) return;
+  const Location& where = stage["dt"].location;
+  const std::string advice = text("keep dt below ", rounded_digits(limit, 3), " s");
+  if (limit == 0) {
+    diagnostics.warning(where, "with no damping, Heun steps slowly amplify the shortest waves at any dt");
+  } else if (stage["dt"].is_default) {
+    diagnostics.error(where, text("the default dt of ", dt, " s is unstable on this mesh"), advice);
+  } else {
     diagnostics.warning(
-        stage["dt"].location,
-        limit > 0
-            ? text("dt = ", dt, " s is unstable on this mesh, and the result will be wrong; keep it below ",
-                   rounded_digits(limit, 3), " s")
-            : "with no damping, Heun steps slowly amplify the shortest waves at any dt");
+        where, text("dt = ", dt, " s is unstable on this mesh, and the result will be wrong; ", advice));
   }
 }
 
