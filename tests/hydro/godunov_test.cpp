@@ -94,6 +94,13 @@ TEST_F(HydroExamples, KelvinHelmholtzGrowsAndKeepsItsDye) {
   EXPECT_THAT(read_file(folder / "report.html"), HasSubstr("Final density; x across"));
 }
 
+TEST_F(HydroExamples, HeavyGasFallsThroughLightGas) {
+  example("rayleigh_taylor", {"mesh.cells=[16, 16, 48]"});
+  EXPECT_THAT(series("mass"), stays(0.5625, 1e-12));
+  const auto kinetic = series("kinetic_energy");
+  EXPECT_GT(kinetic.back(), 10 * kinetic.front());
+}
+
 const std::string closed = R"(module: hydro
 mesh: {cells: [23, 17], size: [1, 1]}
 boundaries: {x: wall, y: wall}

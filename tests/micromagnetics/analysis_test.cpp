@@ -107,5 +107,11 @@ TEST(Examples, TheFieldPushesTheDomainWall) {
   EXPECT_NEAR(number(read_summary(scratch / "a")["results.wall.position"]), 59.5e-9 - 13e-9, 3e-9);
 }
 
+TEST(Examples, ThePeriodicFilmSettlesOnItsEasyAxis) {
+  const Scratch scratch;
+  run(module(), read_file("config/micromagnetics/periodic_film.yaml"), scratch / "a");
+  EXPECT_NEAR(number(read_summary(scratch / "a")["results.m.2"]), 1, 1e-8);
+}
+
 }  // namespace
 }  // namespace karpos::test
