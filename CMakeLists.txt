@@ -21,6 +21,8 @@ if(KARPOS_BACKEND AND NOT KARPOS_BACKEND IN_LIST Kokkos_DEVICES)
   message(FATAL_ERROR "The Kokkos in ${Kokkos_DIR} has no ${KARPOS_BACKEND} back end; set Kokkos_ROOT to one that has")
 endif()
 
+find_package(KokkosKernels REQUIRED HINTS ${Kokkos_DIR}/../KokkosKernels)
+
 set(HDF5_PREFER_PARALLEL ${KARPOS_MPI})
 find_package(HDF5 1.10.7 REQUIRED COMPONENTS C)
 if(KARPOS_MPI AND NOT HDF5_IS_PARALLEL)
@@ -38,6 +40,7 @@ set(yaml_target $<IF:$<TARGET_EXISTS:yaml-cpp::yaml-cpp>,yaml-cpp::yaml-cpp,yaml
 
 include(cmake/targets.cmake)
 add_subdirectory(src)
+add_subdirectory(solvers)
 add_subdirectory(physics)
 if(KARPOS_TESTS)
   enable_testing()

@@ -2,11 +2,13 @@
 #include "app/program.hpp"
 #include "hydro/module.hpp"
 #include "micromagnetics/module.hpp"
+#include "solvers/module/module.hpp"
 
 int main(int argument_count, char** arguments) {
-  return karpos::run_program(argument_count, arguments,
-                             {karpos::hydro::module(), karpos::micromagnetics::module()},
-                             {
+  return karpos::run_program(
+      argument_count, arguments,
+      {karpos::hydro::module(), karpos::linear_system::module(), karpos::micromagnetics::module()},
+      {
 #include "examples.inc"
-                             });
+      });
 }

@@ -4,7 +4,7 @@ include(GoogleTest)
 
 add_library(karpos_test_options INTERFACE)
 target_include_directories(karpos_test_options INTERFACE .)
-target_link_libraries(karpos_test_options INTERFACE karpos_hydro karpos_micromagnetics GTest::gmock)
+target_link_libraries(karpos_test_options INTERFACE karpos_hydro karpos_linear_system karpos_micromagnetics GTest::gmock)
 
 add_library(karpos_kernel_tests OBJECT
   grid/transfer_test.cpp micromagnetics/march_test.cpp micromagnetics/plain_llg3d.cpp parallel/blocks_test.cpp

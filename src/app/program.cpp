@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "app/commands.hpp"
+#include "base/text.hpp"
 #include "config/yaml.hpp"
 #include "io/log.hpp"
 #include "parallel/backend.hpp"
@@ -22,17 +23,12 @@ class CommandLine {
     parser_.set_version_flag("--version", KARPOS_VERSION);
     parser_.require_subcommand(0, 1);
 
-    auto* run = add("run", "Run a simulation", [this] { run_job(); });
+    auto* run = add("run", "Run a simulation", [this] { run_job([this] { return read_job(); }); });
     add_input_options(*run);
-    run->add_option("--output", output_, "Folder for the results; <stem>.out by default")
-        ->type_name("DIR")
-        ->check([](const std::string& name) { return name.empty() ? "it is empty" : ""; });
-    auto* resume =
-        run->add_flag("--resume", resume_, "Go on from the last checkpoint, or start if there is none");
-    run->add_flag("--overwrite", overwrite_, "Replace the results of an earlier run")->excludes(resume);
-    run->add_option("--wall-time", wall_time_, "Stop with a checkpoint within this time, in Slurm's syntax")
-        ->type_name("H:M:S");
-    run->add_flag("--quiet", quiet_, "Print only warnings and errors");
+    add_run_options(*run);
+    for (const Module& module : modules_) {
+      if (module.command) add_module_command(module);
+    }
 
     add_input_options(
         *add("check", "Check an input; print it with its defaults, and the memory it needs", [this] {
@@ -81,9 +77,39 @@ class CommandLine {
   void add_input_options(CLI::App& command) {
     command.add_option("file", file_, "The input: YAML, or another program's file that a module reads")
         ->required();
+    add_set_option(command);
+  }
+
+  void add_set_option(CLI::App& command) {
     command.add_option("--set", assignments_, "Set a dotted key to a YAML value; may be repeated")
         ->type_name("KEY=VALUE")
         ->allow_extra_args(false);
+  }
+
+  void add_run_options(CLI::App& command) {
+    command.add_option("--output", output_, "Folder for the results; <stem>.out by default")
+        ->type_name("DIR")
+        ->check([](const std::string& name) { return name.empty() ? "it is empty" : ""; });
+    auto* resume =
+        command.add_flag("--resume", resume_, "Go on from the last checkpoint, or start if there is none");
+    command.add_flag("--overwrite", overwrite_, "Replace the results of an earlier run")->excludes(resume);
+    command
+        .add_option("--wall-time", wall_time_, "Stop with a checkpoint within this time, in Slurm's syntax")
+        ->type_name("H:M:S");
+    command.add_flag("--quiet", quiet_, "Print only warnings and errors");
+  }
+
+  void add_module_command(const Module& module) {
+    auto* command = add(module.command->name, module.command->help, [this, &module] {
+      file_ = files_.front();
+      run_job([&] { return Job(module, files_, assignments_, resume_); });
+    });
+    const auto& keys = module.command->file_keys;
+    command->add_option("files", files_, text("The keys ", join(keys, " and, if given, ")))
+        ->required()
+        ->expected(1, static_cast<int>(keys.size()));
+    add_set_option(*command);
+    add_run_options(*command);
   }
 
   void print(const std::function<std::string()>& content) const {
@@ -92,9 +118,9 @@ class CommandLine {
 
   Job read_job() const { return {read_source(file_, largest_yaml_bytes), assignments_, modules_, resume_}; }
 
-  void run_job() {
+  void run_job(const std::function<Job()>& read) {
     log::start(ranks_.is_root(), quiet_);
-    const Job job = read_job();
+    const Job job = read();
     const Session session{ranks_, {wall_time_, started_}, resume_};
     backend_.emplace(ranks_);
     exit_ = launch(job, file_, {output_.empty() ? job.title() + ".out" : output_}, overwrite_, session);
@@ -118,7 +144,7 @@ class CommandLine {
   CLI::App parser_{"Karpos runs physics simulations from YAML on CPUs and GPUs.", "karpos"};
   std::string file_, output_, topic_;
   std::optional<std::string> wall_time_, json_file_;
-  std::vector<std::string> assignments_, module_names_;
+  std::vector<std::string> assignments_, module_names_, files_;
   bool resume_ = false, overwrite_ = false, quiet_ = false, markdown_ = false;
 };
 

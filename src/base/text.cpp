@@ -98,6 +98,20 @@ std::optional<double> parse_real(std::string_view word) {
   return value && std::isfinite(*value) ? value : std::nullopt;
 }
 
+std::optional<double> parse_printed_real(std::string_view word) {
+  if (const auto value = parse_real(word)) return value;
+  const auto sign = word.find_last_of("+-");
+  if (sign == std::string_view::npos || sign == 0) return std::nullopt;
+  const bool has_letter = std::string_view("eEdD").find(word[sign - 1]) != std::string_view::npos;
+  const std::string_view digits = word.substr(0, sign - (has_letter ? 1 : 0)), exponent = word.substr(sign);
+  const bool is_plain = digits.find_first_of("eEdD") == std::string_view::npos && parse_real(digits) &&
+                        parse_whole_word<int>(exponent);
+  if (!is_plain || (!has_letter && (exponent.size() != 4 || digits.find('.') == std::string_view::npos)))
+    return std::nullopt;
+  const auto value = parse_real(std::string(digits) + 'e' + std::string(exponent));
+  return value || word[sign] == '+' ? value : 0.0;
+}
+
 std::optional<std::int64_t> parse_integer(std::string_view word) {
   if (const auto value = parse_whole_word<std::int64_t>(word)) return value;
   const auto real = parse_real(word);

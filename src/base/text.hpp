@@ -44,6 +44,10 @@ std::string readable_duration(double seconds);
 /// A finite decimal number as people type it: `+2`, `2.`, `.5`, `1E-9`, or Fortran's `1d-9`.
 std::optional<double> parse_real(std::string_view word);
 
+/// The same, as programs print it: also `1.0-100`, where Fortran drops the letter before a long exponent.
+/// One that is too small for a double is zero.
+std::optional<double> parse_printed_real(std::string_view word);
+
 /// A whole number, always decimal: `010` is ten, and `1e6` is a million.
 std::optional<std::int64_t> parse_integer(std::string_view word);
 

@@ -1,5 +1,8 @@
 #include "parallel/backend.hpp"
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include <algorithm>
 #include <fstream>
 #include <limits>
@@ -102,6 +105,14 @@ int processor_count() {
   return count;
 }
 
+void copy_bytes(void* to, const void* from, std::size_t bytes) {
+  if (bytes == 0) return;
+  Device().fence();
+  const auto status = KARPOS_RUNTIME(Memcpy)(to, from, bytes, KARPOS_RUNTIME(MemcpyDefault));
+  if (status != KARPOS_RUNTIME(Success)) throw resource_error(KARPOS_RUNTIME(GetErrorString)(status));
+  Kokkos::fence();
+}
+
 #else
 
 std::string Backend::device() { return system_fact("/proc/cpuinfo", "model name"); }
@@ -113,7 +124,35 @@ double Backend::free_memory() {
 
 int processor_count() { return Device().concurrency(); }
 
+void copy_bytes(void* to, const void* from, std::size_t bytes) {
+  if (bytes == 0) return;
+  Kokkos::deep_copy(HostView<char>(static_cast<char*>(to), bytes),
+                    HostView<const char>(static_cast<const char*>(from), bytes));
+}
+
 #endif
+
+void for_each_task(int count, const std::function<void(int)>& task) {
+  using Tasks = Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace, Kokkos::Schedule<Kokkos::Dynamic>>;
+  std::vector<std::exception_ptr> failures(count);
+  Kokkos::parallel_for("host::tasks", Tasks(Tasks::execution_space(), 0, count).set_chunk_size(1),
+                       [&](int index) {
+                         try {
+                           task(index);
+                         } catch (const std::exception&) {
+                           failures[index] = std::current_exception();
+                         }
+                       });
+  for (const auto& failure : failures) {
+    if (failure) std::rethrow_exception(failure);
+  }
+}
+
+void prefer_huge_pages(void* memory, std::size_t bytes) {
+  constexpr std::size_t huge_page = 2 << 20;
+  if (bytes >= huge_page && std::align(getpagesize(), 1, memory, bytes) != nullptr)
+    madvise(memory, bytes, MADV_HUGEPAGE);
+}
 
 double Backend::copy_bandwidth() {
   constexpr std::int64_t count = on_gpu ? 1 << 28 : 1 << 25;

@@ -37,4 +37,19 @@ class Backend {
   static double copy_bandwidth();
 };
 
+/// Calls `task(0)` to `task(count - 1)` on the host's threads. If some throw, so does this, as the first.
+void for_each_task(int count, const std::function<void(int)>& task);
+
+/// Waits for the device, then copies. Either end may be on the host or the device.
+void copy_bytes(void* to, const void* from, std::size_t bytes);
+
+/// Asks the system for large pages under fresh host memory; the first touch is then several times faster.
+void prefer_huge_pages(void* memory, std::size_t bytes);
+
+template <class Value>
+void reserve_huge(std::vector<Value>& values, std::size_t count) {
+  values.reserve(count);
+  prefer_huge_pages(values.data(), count * sizeof(Value));
+}
+
 }  // namespace karpos

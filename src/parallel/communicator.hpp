@@ -3,8 +3,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "base/errors.hpp"
 
@@ -19,6 +21,9 @@ class Communicator {
     void* data;
     std::size_t bytes;
   };
+
+  /// A private copy of the caller's communicator, given as `MPI_Comm_c2f(communicator)`.
+  static Communicator from_mpi(int handle);
 
   int rank() const { return rank_; }
   int size() const { return size_; }
@@ -42,6 +47,25 @@ class Communicator {
   /// Sends and receives at most one message each way for each pair of ranks, and waits for them.
   void exchange(std::span<const Message> sends, std::span<const Message> receives) const;
 
+  /// Sends `outgoing[r]` to rank r, and returns what each rank has sent to this one.
+  template <class Value>
+  std::vector<std::vector<Value>> all_to_all(std::vector<std::vector<Value>> outgoing) const {
+    std::vector<std::int64_t> counts(size_);
+    for (int rank = 0; rank < size_; ++rank) counts[rank] = std::ssize(outgoing[rank]);
+    trade(counts);
+    std::vector<std::vector<Value>> incoming(size_);
+    std::vector<Message> sends, receives;
+    incoming[rank_] = std::move(outgoing[rank_]);
+    for (int rank = 0; rank < size_; ++rank) {
+      if (rank == rank_) continue;
+      incoming[rank].resize(counts[rank]);
+      sends.push_back({rank, outgoing[rank].data(), outgoing[rank].size() * sizeof(Value)});
+      receives.push_back({rank, incoming[rank].data(), incoming[rank].size() * sizeof(Value)});
+    }
+    exchange(sends, receives);
+    return incoming;
+  }
+
   /// Runs work that may fail on some ranks only; if it fails on any, all throw the same error.
   void together(const std::function<void()>& work) const;
 
@@ -62,8 +86,12 @@ class Communicator {
   friend class MpiSession;
   void end_all_ranks(int status) const;
 
+  /// Swaps one value with each rank.
+  void trade(std::span<std::int64_t> values) const;
+
   int rank_ = 0, size_ = 1, local_rank_ = 0, local_size_ = 1;
   int handle_ = 0, failure_handle_ = 0;
+  std::shared_ptr<void> release_;  ///< Frees what `from_mpi` made, with the last copy.
 };
 
 /// Starts MPI if a launcher started this process; a plain run saves MPI's start-up time.

@@ -35,6 +35,29 @@ void post(std::span<const Communicator::Message> messages, Post start, MPI_Comm 
 
 }  // namespace
 
+Communicator Communicator::from_mpi(int handle) {
+  Communicator ranks;
+  MPI_Comm work = MPI_COMM_NULL, failures = MPI_COMM_NULL, machine = MPI_COMM_NULL;
+  MPI_Comm_dup(MPI_Comm_f2c(handle), &work);
+  MPI_Comm_dup(work, &failures);
+  MPI_Comm_rank(work, &ranks.rank_);
+  MPI_Comm_size(work, &ranks.size_);
+  MPI_Comm_split_type(work, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
+  MPI_Comm_rank(machine, &ranks.local_rank_);
+  MPI_Comm_size(machine, &ranks.local_size_);
+  MPI_Comm_free(&machine);
+  ranks.handle_ = MPI_Comm_c2f(work);
+  ranks.failure_handle_ = MPI_Comm_c2f(failures);
+  ranks.release_ = std::shared_ptr<void>(nullptr, [work, failures](void* /*nothing*/) mutable {
+    int is_over = 0;
+    MPI_Finalized(&is_over);
+    if (is_over != 0) return;
+    MPI_Comm_free(&work);
+    MPI_Comm_free(&failures);
+  });
+  return ranks;
+}
+
 void Communicator::sum(std::span<double> values) const { reduce(*this, values, MPI_DOUBLE, MPI_SUM); }
 void Communicator::sum(std::span<std::int64_t> values) const { reduce(*this, values, MPI_INT64_T, MPI_SUM); }
 void Communicator::sum(std::span<std::uint64_t> values) const {
@@ -62,6 +85,11 @@ void Communicator::exchange(std::span<const Message> sends, std::span<const Mess
   MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
 }
 
+void Communicator::trade(std::span<std::int64_t> values) const {
+  if (size_ > 1)
+    MPI_Alltoall(MPI_IN_PLACE, 1, MPI_INT64_T, values.data(), 1, MPI_INT64_T, MPI_Comm_f2c(handle_));
+}
+
 bool Communicator::all_have_failed() const {
   if (size_ == 1) return true;
   constexpr double patience_seconds = 10;
@@ -83,16 +111,7 @@ MpiSession::MpiSession() {
   if (!started_by_launcher()) return;
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
-  MPI_Comm_rank(MPI_COMM_WORLD, &world_.rank_);
-  MPI_Comm_size(MPI_COMM_WORLD, &world_.size_);
-  MPI_Comm failures = MPI_COMM_NULL, machine = MPI_COMM_NULL;
-  MPI_Comm_dup(MPI_COMM_WORLD, &failures);
-  MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &machine);
-  MPI_Comm_rank(machine, &world_.local_rank_);
-  MPI_Comm_size(machine, &world_.local_size_);
-  MPI_Comm_free(&machine);
-  world_.handle_ = MPI_Comm_c2f(MPI_COMM_WORLD);
-  world_.failure_handle_ = MPI_Comm_c2f(failures);
+  world_ = Communicator::from_mpi(MPI_Comm_c2f(MPI_COMM_WORLD));
 }
 
 MpiSession::~MpiSession() {

@@ -4,6 +4,8 @@
 
 namespace karpos {
 
+Communicator Communicator::from_mpi(int /*handle*/) { throw input_error("Karpos was built without MPI"); }
+
 void Communicator::sum(std::span<double> /*values*/) const {}
 void Communicator::sum(std::span<std::int64_t> /*values*/) const {}
 void Communicator::sum(std::span<std::uint64_t> /*values*/) const {}
@@ -13,6 +15,7 @@ void Communicator::maximum(std::span<double> /*values*/) const {}
 void Communicator::broadcast(std::string& /*content*/, int /*from*/) const {}
 void Communicator::exchange(std::span<const Message> /*sends*/, std::span<const Message> /*receives*/) const {
 }
+void Communicator::trade(std::span<std::int64_t> /*values*/) const {}
 bool Communicator::all_have_failed() const { return true; }
 void Communicator::end_all_ranks(int /*status*/) const {}
 

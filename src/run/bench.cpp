@@ -15,29 +15,40 @@ namespace {
 constexpr int timed_repeats = 5;
 
 struct Timing {
-  std::vector<double> rates;  ///< Work each second, in rising order.
-  double check = 0;
+  std::vector<double> seconds;  ///< Of each repeat, in rising order.
+  std::int64_t steps = 0;       ///< Of one repeat.
+  double work = 0, check = 0;
 };
 
 Timing time_benchmark(const Input& input, const Benchmark& benchmark, const Communicator& ranks) {
-  const auto simulation = create_simulation(input, ranks);
-  simulation->initialise();
-  Clock clock;
-  simulation->begin_stage(Stage::settings_of(input.settings, clock), clock);
-  const Stage stage(input.settings, clock, *simulation);
   const Cadence series = Cadence::of(input.settings["output.series"]);
+  std::unique_ptr<Simulation> simulation;
+  Clock clock;
   Timing timing;
+  std::int64_t length = no_step_limit;
   for (int repeat = 0; repeat <= timed_repeats; ++repeat) {
-    Leg leg(clock, {.step = clock.step + stage.last_step}, series, [](auto /*row*/) {});
+    // A stage with no set length is timed whole, from a fresh start.
+    const bool starts = length == no_step_limit;
+    if (starts) {
+      simulation.reset();
+      simulation = create_simulation(input, ranks);
+      simulation->initialise();
+      clock = {};
+    }
     const Stopwatch watch;
+    if (starts) simulation->begin_stage(Stage::settings_of(input.settings, clock), clock);
+    length = Stage(input.settings, {}, *simulation).last_step;
+    const std::int64_t first_step = clock.step;
+    Leg leg(clock, {.step = first_step + length}, series, [](auto /*row*/) {});
     simulation->advance(leg);
     std::array seconds{watch.seconds()};
     ranks.maximum(seconds);
+    timing.steps = clock.step - first_step;
     const bool is_warm = repeat > 0;
-    if (is_warm)
-      timing.rates.push_back(static_cast<double>(stage.last_step) * simulation->work_per_step() / seconds[0]);
+    if (is_warm) timing.seconds.push_back(seconds[0]);
   }
-  std::sort(timing.rates.begin(), timing.rates.end());
+  std::sort(timing.seconds.begin(), timing.seconds.end());
+  timing.work = static_cast<double>(timing.steps) * simulation->work_per_step();
   const auto columns = simulation->columns();
   const auto column = std::find_if(columns.begin(), columns.end(),
                                    [&](const Column& each) { return each.name == benchmark.check; });
@@ -45,10 +56,12 @@ Timing time_benchmark(const Input& input, const Benchmark& benchmark, const Comm
   return timing;
 }
 
-std::string table_line(const std::string& name, const std::string& rate, const std::string& spread,
-                       const std::string& share, const std::string& check) {
-  return text(std::left, std::setw(44), name, std::setw(26), rate, std::setw(8), spread, std::setw(10), share,
-              check);
+std::string table_line(const std::array<std::string, 7>& cells) {
+  constexpr std::array widths{44, 28, 7, 10, 8, 9, 0};
+  std::string line;
+  for (std::size_t index = 0; index < cells.size(); ++index)
+    line += text(std::left, std::setw(widths[index]), cells[index]);
+  return line;
 }
 
 std::string percent(double fraction) { return text(std::lround(100 * fraction), '%'); }
@@ -61,7 +74,7 @@ void run_benchmarks(const std::vector<Module>& modules, const std::optional<Path
   ranks.sum(bandwidth);
   log::info(
       text(Summary{.ranks = ranks.size()}.machine(), "; a copy moves ", readable_bytes(bandwidth[0]), "/s"));
-  log::info(table_line("case", "rate", "spread", "of copy", "check"));
+  log::info(table_line({"case", "rate", "steps", "seconds", "spread", "of copy", "check"}));
   Json report{{"format", 1},
               {"version", KARPOS_VERSION},
               {"backend", Backend::name()},
@@ -73,19 +86,23 @@ void run_benchmarks(const std::vector<Module>& modules, const std::optional<Path
   for (const Module& module : modules) {
     for (const Benchmark& benchmark : module.benchmarks) {
       const Job job(std::make_shared<Source>(Source{benchmark.name, benchmark.input, {}}), {}, modules);
-      const auto [rates, check] = time_benchmark(job.input(0), benchmark, ranks);
-      const double rate = rates[rates.size() / 2], spread = (rates.back() - rates.front()) / rate;
+      const auto [times, steps, work, check] = time_benchmark(job.input(0), benchmark, ranks);
+      const double seconds = times[times.size() / 2], rate = work / seconds,
+                   spread = (times.back() - times.front()) / seconds;
       const double share = rate * benchmark.bytes_per_work / bandwidth[0];
       const std::string unit = module.work_unit + "/s";
-      log::info(table_line(text(module.name, ' ', benchmark.name), text(rounded_digits(rate, 3), ' ', unit),
-                           percent(spread), percent(share),
-                           text(benchmark.check, " = ", rounded_digits(check, 9))));
+      log::info(table_line({text(module.name, ' ', benchmark.name), text(rounded_digits(rate, 3), ' ', unit),
+                            text(steps), rounded_digits(seconds, 3), percent(spread),
+                            share > 0 ? percent(share) : "",
+                            text(benchmark.check, " = ", rounded_digits(check, 9))}));
       report["cases"].push_back({{"module", module.name},
                                  {"case", benchmark.name},
                                  {"rate", rate},
                                  {"unit", unit},
+                                 {"steps", steps},
+                                 {"seconds", seconds},
                                  {"spread", spread},
-                                 {"share_of_copy", share},
+                                 {"share_of_copy", share > 0 ? Json(share) : Json()},
                                  {"check", check}});
     }
   }

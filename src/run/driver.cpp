@@ -124,6 +124,12 @@ Exit Driver::run_stages() {
       checkpoint(false);
       return Exit::stopped_early;
     }
+    if (const std::string shortfall = simulation_->shortfall(); !shortfall.empty()) {
+      outputs_->write_last_rows(clock_);
+      summary_.results = simulation_->results();
+      figures_ = simulation_->figures();
+      throw numerical_error(shortfall);
+    }
     const bool is_last = clock_.stage + 1 == stages, is_stopping = !is_last && !stop_reason_.empty();
     outputs_->write_last_snapshot(clock_);
     if (checkpoints_.enabled || is_stopping) checkpoint(true);
@@ -199,17 +205,10 @@ void Driver::checkpoint(bool at_stage_end) {
 
 void Driver::finish(const std::string& status) {
   outputs_->flush(false);
+  if (status == "done") simulation_->write_files(folder_.path);
   summary_.results = simulation_->results();
-  Figures figures = simulation_->figures();
-  ranks_.on_root([&] {
-    // A run that is being stopped has no time to read a long series back.
-    constexpr std::uintmax_t quick_bytes = 10'000'000;
-    if (status == "done" || outputs_->marks().tables.at("series").bytes < quick_bytes) {
-      const auto series = series_plots(folder_, simulation_->columns(), input_.module->time_unit);
-      figures.plots.insert(figures.plots.begin(), series.begin(), series.end());
-    }
-    conclude(status, figures);
-  });
+  figures_ = simulation_->figures();
+  ranks_.on_root([&] { conclude(status); });
   if (status == "stopped") {
     log::warning(
         text("stopped at step ", clock_.step, ": ", stop_reason_, "; run again with --resume to go on"));
@@ -217,12 +216,18 @@ void Driver::finish(const std::string& status) {
   summary_.announce(folder_);
 }
 
-void Driver::conclude(const std::string& status, const Figures& figures) {
+void Driver::conclude(const std::string& status) {
+  // A run that is being stopped has no time to read a long series back.
+  constexpr std::uintmax_t quick_bytes = 10'000'000;
+  if (status != "stopped" || outputs_->marks().tables.at("series").bytes < quick_bytes) {
+    const auto series = series_plots(folder_, simulation_->columns(), input_.module->time_unit);
+    figures_.plots.insert(figures_.plots.begin(), series.begin(), series.end());
+  }
   summary_.status = status;
   summary_.steps = clock_.step;
   summary_.seconds.output += lap_.lap();
   // The summary comes last: once it says "done", all else is there.
-  write_report(folder_, input_.title, summary_, figures, input_.settings);
+  write_report(folder_, input_.title, summary_, figures_, input_.settings);
   summary_.seconds.output += lap_.lap();
   write_summary();
 }
@@ -230,7 +235,8 @@ void Driver::conclude(const std::string& status, const Figures& figures) {
 Error Driver::note_failure(const Error& error) {
   summary_.status = "failed";
   summary_.error = error.what();
-  if (error.status() == Exit::numerical_failure && !last_checkpoint_.empty()) {
+  if (error.status() == Exit::numerical_failure && !last_checkpoint_.empty() &&
+      simulation_->shortfall().empty()) {
     summary_.error += text("\n  the last good checkpoint is ", last_checkpoint_.string(),
                            "; 'initial: {checkpoint: FILE}' starts a new run from it");
   }
@@ -239,9 +245,7 @@ Error Driver::note_failure(const Error& error) {
   try {
     if (!is_shared || ranks_.is_root()) write_summary();
     if (is_shared && outputs_) outputs_->flush(false);
-    if (is_shared && ranks_.is_root()) {
-      conclude("failed", {.plots = series_plots(folder_, simulation_->columns(), input_.module->time_unit)});
-    }
+    if (is_shared && ranks_.is_root()) conclude("failed");
   } catch (const std::exception& also) {
     log::record(also.what());  // most likely the same full disk; the first error is the one to show
   }

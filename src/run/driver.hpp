@@ -49,7 +49,7 @@ class Driver {
   Error note_failure(const Error& error);
 
   // These two are for one rank to call.
-  void conclude(const std::string& status, const Figures& figures);
+  void conclude(const std::string& status);
   void write_summary();
 
   Input input_;
@@ -59,6 +59,7 @@ class Driver {
 
   Cadence checkpoints_;
   Summary summary_;
+  Figures figures_;
   Stopwatch lap_;
 
   Fingerprint physics_;

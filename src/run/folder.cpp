@@ -66,6 +66,7 @@ std::vector<Path> Folder::own_files(const Module& module) const {
   std::vector<Path> named{summary(),        input(),         log(),         report(),
                           snapshot_index(), table("series"), table("sweep")};
   for (const Key& output : module.outputs) named.push_back(table(output.name));
+  for (const std::string& name : module.files) named.push_back(path / name);
   for (const Path& file : named) {
     if (fs::exists(file)) files.push_back(file);
     if (fs::exists(unfinished_name(file))) files.push_back(unfinished_name(file));

@@ -75,6 +75,26 @@ Job::Job(const std::shared_ptr<const Source>& source, const std::vector<std::str
   }
   for (const std::string& assignment : assignments) apply(assignment, parsed_, diagnostics);
   module_ = &module_of(parsed_, modules);
+  check_runs(resumes, diagnostics);
+}
+
+Job::Job(const Module& module, const std::vector<std::string>& files,
+         const std::vector<std::string>& assignments, bool resumes)
+    : module_(&module), parsed_{.shape = Node::Shape::map} {
+  const std::filesystem::path first(files.front());
+  title_ = (first.extension() == ".gz" ? first.stem() : first).stem().string();
+  const Location where{std::make_shared<Source>(
+      Source{"karpos " + module.command->name, "", std::filesystem::current_path()})};
+  Diagnostics diagnostics;
+  parsed_.set("module", Node::scalar(module.name, where), where, diagnostics);
+  for (std::size_t index = 0; index < files.size(); ++index) {
+    parsed_.set(module.command->file_keys.at(index), Node::scalar(files[index], where), where, diagnostics);
+  }
+  for (const std::string& assignment : assignments) apply(assignment, parsed_, diagnostics);
+  check_runs(resumes, diagnostics);
+}
+
+void Job::check_runs(bool resumes, Diagnostics& diagnostics) {
   schema_ = module_->schema(resumes);
 
   const Node sweep = parsed_.has("sweep") ? parsed_["sweep"] : Node{};

@@ -21,6 +21,10 @@ class Job {
   Job(const std::shared_ptr<const Source>& source, const std::vector<std::string>& assignments,
       const std::vector<Module>& modules, bool resumes = false);
 
+  /// For a module's own command.
+  Job(const Module& module, const std::vector<std::string>& files,
+      const std::vector<std::string>& assignments, bool resumes);
+
   const Module& module() const { return *module_; }
   const std::string& title() const { return title_; }
   const std::vector<std::string>& warnings() const { return warnings_; }
@@ -47,6 +51,7 @@ class Job {
     std::size_t position(std::size_t run) const { return run / stride % values.children.size(); }
   };
 
+  void check_runs(bool resumes, Diagnostics& diagnostics);
   void read_sweep(const Node& sweep, Diagnostics& diagnostics);
   void add_sweep_axes(const std::vector<Node>& together, Diagnostics& diagnostics);
   Node resolve_run(std::size_t run, Diagnostics& diagnostics) const;

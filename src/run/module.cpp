@@ -32,11 +32,11 @@ Key Module::schema(bool resumes) const {
   const Key stage_list = Key::one_of("stages", "what to do, in order", stages).list(1, most_stages);
   all.push_back(default_stages.empty() ? stage_list.required() : stage_list.defaults_to(default_stages));
 
-  std::vector<Key> files{Cadence::key("series", "rows of series.csv").defaults_to(default_series),
-                         Cadence::key("fields", "snapshots for ParaView").defaults_to("true"),
-                         Cadence::key("checkpoint", "checkpoints", true).defaults_to("{minutes: 15}")};
-  files.insert(files.end(), outputs.begin(), outputs.end());
-  all.push_back(Key::section("output", "what is written, and how often", files).defaults_to("{}"));
+  std::vector<Key> cadences{Cadence::key("series", "rows of series.csv").defaults_to(default_series),
+                            Cadence::key("fields", "snapshots for ParaView").defaults_to("true"),
+                            Cadence::key("checkpoint", "checkpoints", true).defaults_to("{minutes: 15}")};
+  cadences.insert(cadences.end(), outputs.begin(), outputs.end());
+  all.push_back(Key::section("output", "what is written, and how often", cadences).defaults_to("{}"));
   all.push_back(Key::dictionary("sweep",
                                 "dotted keys, each with a list of values to run; `zip: true` pairs the lists",
                                 Key::anything("", "")));

@@ -28,9 +28,16 @@ struct SweepAnalysis {
 /// A case of `karpos bench`.
 struct Benchmark {
   std::string name;
-  std::string input;          ///< YAML with one stage, whose steps make one timed repeat.
-  double bytes_per_work = 0;  ///< The least memory traffic that the work allows.
+  std::string
+      input;  ///< YAML with one stage. A repeat times its steps, or all of it if it has no set length.
+  double bytes_per_work = 0;  ///< The least memory traffic that the work allows; 0 if not known.
   std::string check;          ///< A column of the series whose final value shows that the answer is right.
+};
+
+/// A command that runs a module on files, with no YAML.
+struct Command {
+  std::string name, help;
+  std::vector<std::string> file_keys;  ///< The dotted key of each argument. Only the first is required.
 };
 
 /// A kind of simulation: a schema, and a way to make a `Simulation` from input that has passed it.
@@ -48,6 +55,10 @@ struct Module {
   /// A `Cadence::key` for each of its tables.
   std::vector<Key> outputs;
   std::string default_series = "{steps: 1}";
+
+  /// What `Simulation::write_files` leaves in the folder.
+  std::vector<std::string> files;
+  std::optional<Command> command;
 
   /// If a text is in another program's format that this module reads, the input that it stands for.
   std::function<std::optional<Node>(const std::shared_ptr<const Source>&)> read_other_format;

@@ -1,6 +1,7 @@
 #include "run/report.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "base/text.hpp"
 #include "config/yaml.hpp"
@@ -30,6 +31,9 @@ std::vector<Plot> series_plots(const Folder& folder, const std::vector<Column>& 
     plot->curves.push_back({.name = column.name,
                             .x = by_time ? times : steps,
                             .y = values.at(values.size() - columns.size() + index)});
+    if (!column.is_logarithmic) continue;
+    plot->y_label = "log10";
+    for (double& value : plot->curves.back().y) value = std::log10(value);
   }
   return plots;
 }

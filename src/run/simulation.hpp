@@ -26,6 +26,7 @@ struct State {
 struct Column {
   std::string name;
   std::string plot;  ///< Columns that name the same plot share it in the report; empty for none.
+  bool is_logarithmic = false;
 };
 
 /// A CSV file besides the series, `<name>.csv`, written as `output.<name>` says.
@@ -36,7 +37,7 @@ struct Table {
 };
 
 /// One run of a module. The driver makes every call on every rank, and reads answers from the root.
-/// A simulation writes no file of the run's folder and never learns whether it was resumed.
+/// A simulation writes to the run's folder only in `write_files`, and never learns whether it was resumed.
 class Simulation {
  public:
   Simulation() = default;
@@ -62,6 +63,9 @@ class Simulation {
   /// Takes steps until the leg closes. A state that is not finite throws `numerical_error`.
   virtual void advance(Leg& leg) = 0;
 
+  /// Why it has ended a stage short of its goal, if it has. The run then fails, but still gives its results.
+  virtual std::string shortfall() const { return {}; }
+
   virtual std::vector<Column> columns() const = 0;
   virtual std::vector<double> measure() = 0;
   virtual Results results() = 0;
@@ -76,6 +80,9 @@ class Simulation {
 
   virtual std::vector<Table> tables() { return {}; }
   virtual std::optional<GridSnapshot> snapshot() { return std::nullopt; }
+
+  /// Leaves the module's `files` at the end of a run that is done.
+  virtual void write_files(const std::filesystem::path& /*folder*/) {}
 
   /// What the report shows of the present state, besides the plots of the series.
   virtual Figures figures() { return {}; }

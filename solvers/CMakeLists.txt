@@ -1,0 +1,20 @@
+karpos_library(karpos_solvers_host choices.cpp preconditioners/fill.cpp preconditioners/matching.cpp)
+target_link_libraries(karpos_solvers_host PUBLIC karpos_parallel)
+target_include_directories(karpos_solvers_host PUBLIC ..)
+
+karpos_kernel_library(karpos_solvers
+  amg/aggregation.cpp amg/coarsest.cpp amg/cycle.cpp amg/hierarchy.cpp amg/modes.cpp amg/prolongator.cpp
+  amg/scaling.cpp amg/smoother.cpp
+  krylov/bicgstab.cpp krylov/cg.cpp krylov/gmres.cpp krylov/iteration.cpp krylov/space.cpp
+  preconditioners/diagonal.cpp preconditioners/ilu.cpp preconditioners/schedule.cpp
+  sparse/ghosts.cpp sparse/inspect.cpp sparse/library.cpp sparse/matrix.cpp sparse/product.cpp
+  sparse/sliced_matrix.cpp sparse/slicing.cpp
+  attempt.cpp engine.cpp solver.cpp)
+target_link_libraries(karpos_solvers PUBLIC karpos_solvers_host PRIVATE Kokkos::kokkoskernels)
+target_compile_features(karpos_solvers PUBLIC cxx_std_20)
+add_library(Karpos::solvers ALIAS karpos_solvers)
+
+karpos_library(karpos_linear_system
+  market/header.cpp market/read.cpp market/write.cpp module/input.cpp module/module.cpp module/poisson.cpp
+  module/simulation.cpp)
+target_link_libraries(karpos_linear_system PUBLIC karpos_solvers karpos_run)

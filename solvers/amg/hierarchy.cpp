@@ -1,0 +1,124 @@
+#include "solvers/amg/hierarchy.hpp"
+
+#include "solvers/amg/coarsest.hpp"
+#include "solvers/amg/modes.hpp"
+#include "solvers/amg/prolongator.hpp"
+#include "solvers/sparse/product.hpp"
+
+namespace karpos::solvers {
+namespace {
+double E(const char* n, double d) {
+  const char* v = std::getenv(n);
+  return v ? std::atof(v) : d;
+}
+
+constexpr int most_dense_rows = 256;
+constexpr double least_coarsening = 1.5, lanczos_margin = 1.1;
+
+template <class Wide>
+void slice_matrix(Level<Wide>& level, const Matrix<Wide>& matrix, const Scaling<Wide>& scaling) {
+  if (!level.matrix) level.matrix = std::make_unique<SlicedMatrix<NarrowOf<Wide>>>(matrix, scaling.inverse);
+}
+
+/// The top of the spectrum of D^-1 A.
+template <class Wide>
+double spectral_radius(Level<Wide>& level, const Matrix<Wide>& matrix, const Scaling<Wide>& scaling) {
+  slice_matrix(level, matrix, scaling);
+  return largest_eigenvalue(*level.matrix, scaling, level.rows);
+}
+
+std::vector<SmoothingStep> smoother(bool is_hermitian, int degree, double highest) {
+  if (is_hermitian)
+    return chebyshev_steps(degree, highest / (degree == 1 ? E("R1", 4) : E("R2", 10)), highest);
+  // A polynomial that is small on a real interval may be large at complex eigenvalues.
+  return std::vector<SmoothingStep>(degree, {0, E("JW", 1.6) / std::max(highest, 2.0)});
+}
+
+}  // namespace
+
+template <class Wide>
+Hierarchy<Wide> coarsen(const Matrix<Wide>& matrix, const AmgOptions& options, bool is_hermitian,
+                        std::vector<Aggregates>& kept) {
+  using Sliced = SlicedMatrix<NarrowOf<Wide>>;
+  Matrix<Wide> a = matrix;
+  Scaling<Wide> scaling = scaling_of(a);
+  Modes<Wide> modes = modes_of<Wide>(options, a.count());
+  Hierarchy<Wide> hierarchy{scaling.inverse, {}};
+  for (double threshold = options.threshold;; threshold /= E("TD", 2)) {
+    const std::size_t depth = hierarchy.levels.size();
+    Level<Wide>& level = hierarchy.levels.emplace_back(Level<Wide>{a.row_partition, a.total_entries()});
+    if (level.rows.total() <= most_dense_rows) {
+      level.inverse = dense_inverse(a, scaling.inverse);
+      return hierarchy;
+    }
+    // Gershgorin's bound is near the truth for the usual stencils, and there the estimate would cost the
+    // most.
+    const bool trusts_bound =
+        !is_hermitian || (depth == 0 && scaling.bound < 2.01 && level.entries < 10.0 * level.rows.total());
+    const double radius = trusts_bound ? scaling.bound : spectral_radius(level, a, scaling);
+    level.smoother = smoother(is_hermitian, depth == 0 ? E("D0", 2) : E("D1", 2),
+                              std::min(lanczos_margin * radius, scaling.bound));
+    level.coarse_visits = depth >= E("W", 99) ? 2 : 1;
+
+    Strengths strengths = modes.is_ones ? strengths_of(a, scaling, threshold, is_hermitian) : Strengths();
+    if (kept.size() == depth) {
+      kept.push_back(modes.is_ones ? aggregate(a, strengths)
+                                   : aggregate_nodes(a, modes.block_size, threshold, is_hermitian));
+    }
+    const double coarse_rows = 1.0 * kept[depth].partition.total() * modes.count;
+    if (coarse_rows == 0 || coarse_rows * least_coarsening > level.rows.total()) {
+      slice_matrix(level, a, scaling);
+      return hierarchy;
+    }
+    const Buffer<Wide> tentative = modes.is_ones ? Buffer<Wide>() : orthonormalise(a, kept[depth], modes);
+    Matrix<Wide> p = prolongator(a, scaling, std::exchange(strengths, {}),
+                                 {kept[depth], modes.count, modes.is_ones ? nullptr : tentative.data()},
+                                 E(depth == 0 ? "PW0" : "PW1", 4.0 / 3) / radius);
+    Matrix<Wide> r = adjoint(p);
+    const Matrix<Wide> coarse = triple_product(r, a, p);
+
+    // Each is sliced as late and dropped as early as can be, for the sake of memory.
+    level.prolongation = std::make_unique<Sliced>(std::exchange(p, {}));
+    const Scaling<Wide> coarse_scaling = scaling_of(coarse, scale_columns(r, scaling));
+    level.restriction = std::make_unique<Sliced>(std::exchange(r, {}), coarse_scaling.inverse);
+    slice_matrix(level, a, scaling);
+    a = coarse;
+    scaling = coarse_scaling;
+  }
+}
+
+template <class Wide>
+Hierarchy<Wide> chebyshev_alone(const Matrix<Wide>& matrix, int degree, bool is_hermitian) {
+  const Scaling<Wide> scaling = scaling_of(matrix);
+  Hierarchy<Wide> hierarchy{scaling.inverse, {}};
+  Level<Wide>& level =
+      hierarchy.levels.emplace_back(Level<Wide>{matrix.row_partition, matrix.total_entries()});
+  slice_matrix(level, matrix, scaling);
+  const double highest =
+      is_hermitian ? std::min(lanczos_margin * spectral_radius(level, matrix, scaling), scaling.bound)
+                   : scaling.bound;
+  // A polynomial of this degree cannot resolve a longer interval.
+  level.smoother = chebyshev_steps(degree, highest / (2.0 + 2 * degree * degree), highest);
+  return hierarchy;
+}
+
+template <class Wide>
+std::string Hierarchy<Wide>::describe() const {
+  std::vector<int> sizes;
+  double entries = 0;
+  for (const auto& level : levels) {
+    sizes.push_back(level.rows.total());
+    entries += level.entries;
+  }
+  return text("amg: ", counted(std::ssize(levels), "level"), " of ", join(sizes, ", "),
+              " rows; operator complexity ",
+              rounded_digits(entries / std::max(1.0, levels.front().entries), 3));
+}
+
+#define KARPOS_INSTANTIATE(Wide)                                                                            \
+  template struct Hierarchy<Wide>;                                                                          \
+  template Hierarchy<Wide> coarsen(const Matrix<Wide>&, const AmgOptions&, bool, std::vector<Aggregates>&); \
+  template Hierarchy<Wide> chebyshev_alone(const Matrix<Wide>&, int, bool);
+KARPOS_FOR_WIDE_NUMBERS(KARPOS_INSTANTIATE)
+
+}  // namespace karpos::solvers

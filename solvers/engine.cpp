@@ -1,0 +1,351 @@
+#include "solvers/engine.hpp"
+
+#include "solvers/sparse/inspect.hpp"
+#include "solvers/sparse/library.hpp"
+
+namespace karpos::solvers {
+namespace {
+
+/// More right-hand sides at once gain little, and cost memory.
+constexpr int widest_batch = 8;
+
+template <class Wide>
+struct Rescale {
+  Wide* values;
+  double factor;
+  KARPOS_INLINE void operator()(int index) const {
+    values[index] = factor == 0 ? Wide(0) : values[index] * factor;
+  }
+};
+
+template <class Wide>
+void rescale(Wide* values, int count, double factor) {
+  if (factor != 1) for_each_index("solver::rescale", count, Rescale<Wide>{values, factor});
+}
+
+Remarks describe(const Survey& survey) {
+  Remarks remarks;
+  const std::string kind = survey.may_be_definite() ? "symmetric or Hermitian, with a diagonal of one sign"
+                           : survey.is_hermitian    ? "symmetric or Hermitian, and indefinite"
+                                                    : "neither symmetric nor Hermitian";
+  remarks.notes.push_back(
+      text("the matrix is ", kind,
+           survey.zero_diagonal ? "; the diagonal is zero in " + survey.zero_diagonal.describe() : ""));
+  if (survey.annihilates_constants())
+    remarks.notes.emplace_back("its rows add up to zero, so x is fixed only up to a constant");
+  if (survey.empty)
+    remarks.warnings.push_back("the matrix is singular: it holds nothing in " + survey.empty.describe());
+  return remarks;
+}
+
+void append(Remarks& all, const Remarks& more) {
+  all.notes.insert(all.notes.end(), more.notes.begin(), more.notes.end());
+  all.warnings.insert(all.warnings.end(), more.warnings.begin(), more.warnings.end());
+}
+
+/// Adds the time of a scope, the device's work included, to a total.
+class Timed {
+ public:
+  explicit Timed(double& total) : total_(total) {}
+  Timed(const Timed&) = delete;
+  Timed& operator=(const Timed&) = delete;
+  ~Timed() {
+    Device().fence();
+    total_ += watch_.seconds();
+  }
+
+ private:
+  double& total_;
+  Stopwatch watch_;
+};
+
+}  // namespace
+
+template <class Wide>
+Engine<Wide>::Engine(const Communicator& ranks, const CsrView<Wide>& rows, Options options)
+    : options_(std::move(options)),
+      partition_(Partition::of_counts(ranks, std::max<std::int64_t>(std::ssize(rows.offsets) - 1, 0))) {
+  ranks.together([&] {
+    if (rows.offsets.empty()) throw input_error("the offsets must be one more than the rows");
+    if (rows.columns.size() != rows.values.size() || rows.columns.size() > INT_MAX) {
+      throw input_error(
+          text("the columns and values must be equally many, and at most ", INT_MAX, " a rank"));
+    }
+    check_options(options_, partition_.own());
+    given_ = LocalRows<Wide>::copied("solver::matrix", rows);
+    const Timed timed(survey_seconds_);
+    is_sorted_ = check_pattern(given_.offsets, given_.columns, partition_);
+  });
+  std::array unsorted{is_sorted_ ? 0.0 : 1.0};
+  ranks.maximum(unsorted);
+  is_sorted_ = unsorted[0] == 0;
+  if (is_sorted_)
+    problem_.matrix = Matrix<Wide>::of_global(std::exchange(given_, {}), partition_, partition_);
+  take_values();
+}
+
+template <class Wide>
+void Engine<Wide>::update_values(std::span<const Wide> values) {
+  const auto& own = is_sorted_ ? problem_.matrix.values : given_.values;
+  partition_.ranks.together([&] {
+    if (values.size() != own.size())
+      throw input_error(text("the matrix has ", own.size(), " values, not ", values.size()));
+  });
+  copy_bytes(own.data(), values.data(), values.size_bytes());
+  take_values();
+}
+
+template <class Wide>
+void Engine<Wide>::take_values() {
+  const Timed timed(survey_seconds_);
+  attempt_.reset();
+  problem_.sliced.reset();
+  result_ = {.outcome = Outcome::setup_failed, .reason = "no solve has begun"};
+  Matrix<Wide>& matrix = problem_.matrix;
+  if (!is_sorted_)
+    matrix = Matrix<Wide>::of_global(sorted_and_merged(given_, partition_.total()), partition_, partition_);
+
+  // An exact scaling brings the entries near 1, where single precision has room, and a negative diagonal
+  // to positive. Squares may have left the range in the first survey, so it is then repeated.
+  Survey& survey = problem_.survey = survey_of(matrix);
+  scale_ = std::abs(survey.typical_exponent) > 16
+               ? std::exp2(-std::round(std::clamp(survey.typical_exponent, -1e3, 1e3)))
+               : 1;
+  if (survey.negative_diagonal && !survey.positive_diagonal) scale_ = -scale_;
+  rescale(matrix.values.data(), matrix.entries(), scale_);
+  if (std::abs(scale_) != 1) survey = survey_of(matrix);
+  choices_ = choices_for(options_, survey);
+  chosen_ = 0;
+}
+
+template <class Wide>
+void Engine<Wide>::begin(std::span<const Wide> b, std::span<const Wide> x, int columns) {
+  partition_.ranks.together([&] {
+    if (columns < 1 || b.size() != std::size_t{1} * columns * partition_.own() || x.size() != b.size()) {
+      throw input_error(
+          text("b and x must each hold ", partition_.own(), " values for each right-hand side"));
+    }
+  });
+  if (!result_.converged() && (chosen_ > 0 || !attempt_)) {
+    attempt_.reset();
+    choices_ = choices_for(options_, problem_.survey);
+    chosen_ = 0;
+  }
+  result_ = {.setup_seconds = std::exchange(survey_seconds_, 0), .remarks = describe(problem_.survey)};
+  columns_ = columns;
+  width_ = divide_up(columns, divide_up(columns, widest_batch));
+  batch_ = batch_iterations_ = 0;
+  finished_residual_ = 0;
+  best_slow_.reset();
+
+  if (attempt_) append(result_.remarks, attempt_->remarks);
+  if (problem_.survey.non_finite) {
+    end(Outcome::non_finite, "the matrix is not finite in " + problem_.survey.non_finite.describe());
+  } else {
+    prepare();
+  }
+  load(b, x);
+  if (result_.outcome != Outcome::running) return;
+  start_batch();
+  settle();
+}
+
+template <class Wide>
+bool Engine<Wide>::prepare() {
+  const Timed timed(result_.setup_seconds);
+  while (true) {
+    const Choice& choice = choices_[chosen_];
+    result_.method = choice.method_name();
+    result_.preconditioner = choice.preconditioner_name();
+    if (attempt_) return true;
+    try {
+      attempt_ = Attempt<Wide>::build(problem_, choice, options_);
+      append(result_.remarks, attempt_->remarks);
+    } catch (const Error& error) {
+      if (error.status() != Exit::numerical_failure) throw;
+      if (!move_on(Outcome::setup_failed, error.cause())) return false;
+    }
+  }
+}
+
+template <class Wide>
+void Engine<Wide>::load(std::span<const Wide> b, std::span<const Wide> x) {
+  problem_.slice();
+  const int rows = partition_.own(), all_columns = round_up(columns_, width_);
+  if (b_.columns != all_columns) {
+    b_ = problem_.space->template vectors<Wide>("solver::b", all_columns);
+    x_ = problem_.space->template vectors<Wide>("solver::x", all_columns);
+  }
+  for (std::size_t column = 0; column < std::size_t{1} * all_columns; ++column) {
+    const bool is_filler = column >= std::size_t{1} * columns_;
+    if (!is_filler) {
+      copy_bytes(b_.column(column), b.data() + column * rows, rows * sizeof(Wide));
+      copy_bytes(x_.column(column), x.data() + column * rows, rows * sizeof(Wide));
+    }
+    rescale(b_.column(column), rows, is_filler ? 0 : scale_);
+  }
+}
+
+template <class Wide>
+void Engine<Wide>::copy_solution(std::span<Wide> x) const {
+  const std::size_t rows = partition_.own();
+  if (x.size() != rows * columns_) throw input_error(text("x must hold ", rows * columns_, " values"));
+  for (int column = 0; column < columns_; ++column)
+    copy_bytes(x.data() + column * rows, x_.column(column), rows * sizeof(Wide));
+}
+
+template <class Wide>
+void Engine<Wide>::start_batch() {
+  const Timed timed(result_.solve_seconds);
+  const Vectors<Wide> x = batch_of(x_);
+  if (choices_.size() > 1) {
+    if (x_before_.columns != width_)
+      x_before_ = problem_.space->template vectors<Wide>("solver::x_before", width_);
+    copy_bytes(x_before_.data, x.data, x.stride * width_ * sizeof(Wide));
+  }
+  Limits limits = options_.limits;
+  limits.atol *= std::abs(scale_);
+  limits.max_iterations -= batch_iterations_;
+  Iteration<Wide>& iteration = attempt_->iteration(width_);
+  iteration.start(batch_of(b_), x, limits, choices_[chosen_].patience);
+  history_taken_ = 0;
+  result_.relative_residual = std::max(finished_residual_, worst_of(iteration.standings()));
+
+  const Survey& survey = problem_.survey;
+  for (int column = 0; column < width_ && (survey.annihilates_constants() || survey.empty); ++column) {
+    const Standing& standing = iteration.standings()[column];
+    if (standing.outcome != Outcome::running) continue;
+    const auto [constant, in_empty_rows] =
+        unreachable_parts(problem_.matrix, batch_of(b_).column(column), standing.scale);
+    if (in_empty_rows > standing.tolerance) {
+      return end(Outcome::inconsistent,
+                 "b is not zero where the matrix is empty, as in " + survey.empty.describe());
+    }
+    if (survey.annihilates_constants() && constant > standing.tolerance) {
+      return end(Outcome::inconsistent, text("every column of the matrix adds up to zero, but b does not; no "
+                                             "x leaves a relative residual below ",
+                                             rounded_digits(constant / standing.b_norm, 2)));
+    }
+  }
+}
+
+template <class Wide>
+double Engine<Wide>::worst_of(const std::vector<Standing>& standings) {
+  double worst = 0;
+  for (const Standing& standing : standings) {
+    if (!(standing.relative_residual() <= worst) && is_finite(worst)) worst = standing.relative_residual();
+  }
+  return worst;
+}
+
+template <class Wide>
+void Engine<Wide>::advance() {
+  if (result_.outcome != Outcome::running) return;
+  {
+    const Timed timed(result_.solve_seconds);
+    Iteration<Wide>& iteration = attempt_->iteration(width_);
+    iteration.advance();
+    for (; history_taken_ < iteration.history().size(); ++history_taken_) {
+      result_.history.push_back(iteration.history()[history_taken_]);
+    }
+  }
+  settle();
+}
+
+template <class Wide>
+void Engine<Wide>::settle() {
+  while (result_.outcome == Outcome::running && !attempt_->iteration(width_).is_running()) {
+    const Iteration<Wide>& iteration = attempt_->iteration(width_);
+    const auto& standings = iteration.standings();
+    batch_iterations_ += static_cast<int>(iteration.history().size());
+    result_.iterations = std::max<std::int64_t>(result_.iterations, batch_iterations_);
+    result_.operator_applications += iteration.applications();
+    result_.relative_residual = std::max(worst_of(standings), finished_residual_);
+
+    const auto failed =
+        std::ranges::find_if(standings, [](const auto& each) { return each.outcome != Outcome::converged; });
+    if (failed != standings.end()) {
+      if (!recover(static_cast<int>(failed - standings.begin())) || !prepare()) return;
+    } else if (++batch_ * width_ < columns_) {
+      finished_residual_ = result_.relative_residual;
+      batch_iterations_ = 0;
+      best_slow_.reset();
+    } else {
+      result_.outcome = Outcome::converged;
+      return;
+    }
+    start_batch();
+  }
+}
+
+template <class Wide>
+bool Engine<Wide>::recover(int failed) {
+  const Iteration<Wide>& iteration = attempt_->iteration(width_);
+  const Standing standing = iteration.standings()[failed];
+  const Vectors<Wide> x = batch_of(x_);
+  const Choice& choice = choices_[chosen_];
+  const std::string which = columns_ > 1 ? text("right-hand side ", batch_ * width_ + failed + 1, ": ") : "";
+  const std::string detail =
+      text(which, "the relative residual is ", rounded_digits(standing.relative_residual(), 2), " after ",
+           counted(standing.iterations, "iteration"));
+  if (!is_finite(standing.first_residual)) {
+    end(Outcome::non_finite, which + "b or the first guess is not finite");
+    return false;
+  }
+  // A huge x, as a singular system gives, has a high rounding level too; another choice may then do better.
+  const bool is_at_rounding =
+      standing.outcome == Outcome::stagnated && standing.relative_residual() < 1e-4 && !choice.is_single &&
+      standing.residual < 4 * rounding_level(problem_.matrix, x.column(failed), standing.scale);
+  if (standing.outcome == Outcome::iteration_limit || is_at_rounding) {
+    end(standing.outcome,
+        detail +
+            (is_at_rounding ? ", which is as low as rounding in double precision allows; raise rtol" : ""));
+    return false;
+  }
+  if (iteration.ran_out_of_patience() && !choice.is_single) {
+    const double gain = std::log(standing.first_residual / standing.residual) / standing.iterations;
+    if (!best_slow_ || gain > best_slow_->first) best_slow_ = {gain, choice};
+  }
+
+  // The next choice starts from the better of the two x.
+  auto standings = iteration.standings();
+  for (int column = 0; column < width_ && choices_.size() > 1; ++column) {
+    if (standings[column].residual <= standings[column].first_residual) continue;
+    copy_bytes(x.column(column), x_before_.column(column), partition_.own() * sizeof(Wide));
+    standings[column].residual = standings[column].first_residual;
+  }
+  result_.relative_residual = std::max(worst_of(standings), finished_residual_);
+  return move_on(standing.outcome, detail, iteration.ran_out_of_patience());
+}
+
+template <class Wide>
+bool Engine<Wide>::move_on(Outcome outcome, const std::string& detail, bool was_slow) {
+  const Choice failed = choices_[chosen_];
+  std::size_t next = chosen_ + 1;
+  const bool rules_out_cg = outcome == Outcome::indefinite_matrix && !failed.is_single;
+  while (rules_out_cg && next < choices_.size() && choices_[next].method == Method::cg) ++next;
+  if (next == choices_.size() && best_slow_) {
+    choices_.push_back(std::exchange(best_slow_, {})->second);
+    choices_.back().patience = 0;
+  }
+  if (next == choices_.size()) {
+    end(outcome, detail);
+    return false;
+  }
+  result_.remarks.notes.push_back(text(failed.name(), ": ", was_slow ? "too slow" : name_of(outcome), "; ",
+                                       detail, "; trying ", choices_[next].name()));
+  chosen_ = next;
+  attempt_.reset();
+  return true;
+}
+
+template <class Wide>
+void Engine<Wide>::end(Outcome outcome, const std::string& detail) {
+  result_.outcome = outcome;
+  result_.reason = text(name_of(outcome), ": ", detail);
+}
+
+#define KARPOS_INSTANTIATE(Wide) template class Engine<Wide>;
+KARPOS_FOR_WIDE_NUMBERS(KARPOS_INSTANTIATE)
+
+}  // namespace karpos::solvers

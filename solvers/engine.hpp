@@ -1,0 +1,68 @@
+#pragma once
+
+#include "base/stopwatch.hpp"
+#include "solvers/attempt.hpp"
+
+namespace karpos::solvers {
+
+/// What lies behind a `Solver`: it takes the right-hand sides in batches, and each batch through the choices
+/// until one of them converges.
+template <class Wide>
+class Engine {
+ public:
+  Engine(const Communicator& ranks, const CsrView<Wide>& rows, Options options);
+
+  void update_values(std::span<const Wide> values);
+  void begin(std::span<const Wide> b, std::span<const Wide> x, int columns);
+  void advance();
+  void copy_solution(std::span<Wide> x) const;
+
+  const Result& result() const { return result_; }
+
+ private:
+  using Standing = typename Iteration<Wide>::Standing;
+
+  /// Looks at new values, and forgets what was built from the old ones.
+  void take_values();
+
+  /// Builds the present choice, or the first after it that can be built. Returns whether there is one.
+  bool prepare();
+  void load(std::span<const Wide> b, std::span<const Wide> x);
+  void start_batch();
+
+  /// Goes on until an iteration is under way or the solve has ended.
+  void settle();
+
+  /// These two end the solve, or return true with the next choice picked. The first is for a batch that has
+  /// failed in this column.
+  bool recover(int failed);
+  bool move_on(Outcome outcome, const std::string& detail, bool was_slow = false);
+  void end(Outcome outcome, const std::string& detail);
+
+  static double worst_of(const std::vector<Standing>& standings);
+  Vectors<Wide> batch_of(const Vectors<Wide>& all) const { return all.group(batch_, width_); }
+
+  Options options_;
+  Partition partition_;
+  LocalRows<Wide> given_;  ///< The caller's rows, kept only if they are not sorted.
+  bool is_sorted_ = true;
+  Problem<Wide> problem_;
+  double scale_ = 1;  ///< A power of two that A and b are multiplied by.
+
+  std::vector<Choice> choices_;
+  std::size_t chosen_ = 0;
+  std::unique_ptr<Attempt<Wide>> attempt_;
+
+  /// The best of the choices that were dropped only for being slow, with its gain in each iteration.
+  std::optional<std::pair<double, Choice>> best_slow_;
+
+  int columns_ = 0, width_ = 0, batch_ = 0;
+  OwnedVectors<Wide> b_, x_, x_before_;
+  int batch_iterations_ = 0;
+  double finished_residual_ = 0;  ///< The worst of the batches that are done.
+  std::size_t history_taken_ = 0;
+  double survey_seconds_ = 0;
+  Result result_;
+};
+
+}  // namespace karpos::solvers

@@ -1,0 +1,79 @@
+#pragma once
+
+#include "parallel/indexed.hpp"
+#include "solvers/partition.hpp"
+
+namespace karpos::solvers {
+
+/// The entries of other ranks that this one needs, and the traffic that brings them.
+class Ghosts {
+ public:
+  Ghosts() = default;
+
+  /// `indices` are global and rising.
+  Ghosts(const Partition& partition, std::vector<int> indices);
+
+  int count() const { return static_cast<int>(indices_.size()); }
+  const std::vector<int>& indices() const { return indices_; }
+
+  /// For each rank, the local indices of the entries that it takes from this one.
+  const std::vector<std::vector<int>>& taken() const { return taken_; }
+
+  /// Both pointers are to device memory, which holds `width` values for each index.
+  template <class Value>
+  void fill(const Value* own, Value* ghosts, int width = 1) const {
+    static_assert(sizeof(Value) % sizeof(Word) == 0);
+    if (ranks_.size() > 1) fill_words(own, ghosts, width * sizeof(Value) / sizeof(Word));
+  }
+
+  /// For an array that ends with the ghosts.
+  template <class Value>
+  void fill(const Buffer<Value>& all, int width = 1) const {
+    fill(all.data(), all.data() + all.size() - std::size_t{1} * count() * width, width);
+  }
+
+ private:
+  using Word = std::uint32_t;
+  void fill_words(const void* own, void* ghosts, int words) const;
+
+  Communicator ranks_;
+  std::vector<int> indices_, counts_by_owner_;
+  std::vector<std::vector<int>> taken_;
+  Buffer<int> all_taken_;
+  mutable Buffer<Word> packed_;
+  mutable std::vector<Word> host_packed_, host_ghosts_;
+};
+
+/// Turns global indices into local ones: the rank's own count from 0, and the ghosts follow. Negative ones
+/// stay.
+Ghosts make_local(const Buffer<int>& indices, const Partition& partition);
+
+/// The way back, on the device.
+struct GlobalIndex {
+  int first, own;
+  Buffer<int> ghosts;
+
+  GlobalIndex(const Partition& partition, const std::vector<int>& ghost_indices)
+      : first(partition.first()),
+        own(partition.own()),
+        ghosts(copy_of("ghosts", ghost_indices.data(), ghost_indices.size())) {}
+
+  KARPOS_INLINE int operator()(int local) const { return local < own ? first + local : ghosts(local - own); }
+};
+
+/// The first place in the rising `values[first]` to `values[end - 1]` that is not below `value`.
+KARPOS_INLINE int lower_bound(const int* values, int first, int end, int value) {
+  while (first < end) {
+    const int middle = first + (end - first) / 2;
+    if (values[middle] < value) {
+      first = middle + 1;
+    } else {
+      end = middle;
+    }
+  }
+  return first;
+}
+
+void sort_and_drop_repeats(std::vector<int>& values);
+
+}  // namespace karpos::solvers

@@ -1,0 +1,48 @@
+#include "solvers/sparse/library.hpp"
+
+#include <KokkosSparse_spgemm.hpp>
+
+#include "parallel/kokkos_kernels.hpp"
+
+namespace karpos::solvers {
+namespace {
+
+template <class Wide>
+kernels::CrsMatrix<Wide> wrapped(const LocalRows<Wide>& rows, int columns) {
+  return {"sparse::wrapped", rows.count(), columns, rows.entries(), rows.values, rows.offsets, rows.columns};
+}
+
+template <class Wide>
+LocalRows<Wide> unwrapped(const kernels::CrsMatrix<Wide>& matrix) {
+  return {copy_of("sparse::offsets", matrix.graph.row_map.data(), matrix.numRows() + 1), matrix.graph.entries,
+          matrix.values};
+}
+
+}  // namespace
+
+template <class Wide>
+LocalRows<Wide> sorted_and_merged(const LocalRows<Wide>& rows, int columns) {
+  // The library sorts in place.
+  const LocalRows<Wide> copy{rows.offsets, copy_of("sparse::sorted", rows.columns.data(), rows.entries()),
+                             copy_of("sparse::sorted", rows.values.data(), rows.entries())};
+  return copy.entries() == 0 ? copy : unwrapped(kernels::sort_and_merge_matrix(wrapped(copy, columns)));
+}
+
+template <class Wide>
+LocalRows<Wide> library_product(const LocalRows<Wide>& a, const LocalRows<Wide>& b, int columns) {
+  if (a.entries() == 0 || b.entries() == 0) return {Buffer<int>("sparse::empty", a.count() + 1)};
+  const auto left = wrapped(a, b.count()), right = wrapped(b, columns);
+  kernels::CrsMatrix<Wide> product;
+  kernels::Handle<Wide> handle;
+  handle.create_spgemm_handle();
+  KokkosSparse::spgemm_symbolic(handle, left, false, right, false, product);
+  KokkosSparse::spgemm_numeric(handle, left, false, right, false, product);
+  return unwrapped(product);
+}
+
+#define KARPOS_INSTANTIATE(Wide)                                           \
+  template LocalRows<Wide> sorted_and_merged(const LocalRows<Wide>&, int); \
+  template LocalRows<Wide> library_product(const LocalRows<Wide>&, const LocalRows<Wide>&, int);
+KARPOS_FOR_WIDE_NUMBERS(KARPOS_INSTANTIATE)
+
+}  // namespace karpos::solvers

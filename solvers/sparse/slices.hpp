@@ -1,0 +1,107 @@
+#pragma once
+
+// The storage that products run on. Rows go in slices, whose entries lie side by side so that neighbouring
+// lanes read neighbouring memory. Each slice takes the smallest form that holds it exactly.
+#include "parallel/lanes.hpp"
+
+namespace karpos::solvers {
+
+inline constexpr int slice_height = on_gpu ? 32 : 16;
+
+enum class SliceForm : std::uint8_t {
+  stencil,    ///< Diagonals with one value each.
+  diagonals,  ///< Diagonals with a value for each row.
+  near,       ///< A 16-bit column, from the slice's base, and a value for each entry.
+  far         ///< The same with 32-bit columns.
+};
+
+/// The unit of storage, a cache line.
+struct Line {
+  std::uint64_t words[8];
+};
+
+/// Each row whose bit is set has an entry this far to the right of its own index.
+struct alignas(8) Diagonal {
+  int offset;
+  std::uint32_t rows;
+};
+
+/// Its lines hold `width` diagonals or sets of columns, and then as many values or sets of values.
+struct alignas(16) Slice {
+  int first_line, width, base;
+  SliceForm form;
+  bool is_narrow;  ///< Its values are exact in single precision, and are held so.
+
+  KARPOS_INLINE std::int64_t index_bytes() const {
+    if (form <= SliceForm::diagonals) return round_up(width * 8, form == SliceForm::stencil ? 16 : 64);
+    return round_up<std::int64_t>(std::int64_t{width} * slice_height * (form == SliceForm::near ? 2 : 4), 64);
+  }
+
+  template <class Number>
+  KARPOS_INLINE std::int64_t bytes() const {
+    const std::int64_t values = std::int64_t{width} * (form == SliceForm::stencil ? 1 : slice_height);
+    return index_bytes() + values * static_cast<int>(is_narrow ? sizeof(NarrowOf<Number>) : sizeof(Number));
+  }
+};
+
+template <class Number>
+struct Slices {
+  const Slice* slices;
+  const Line* lines;
+
+  /// Some neighbouring rows of A x, from `row` on.
+  KARPOS_INLINE Lanes<Number> product(const Number* x, int row) const {
+    const Slice slice = slices[static_cast<unsigned>(row) / slice_height];
+    if constexpr (!std::is_same_v<Number, NarrowOf<Number>>) {
+      if (slice.is_narrow) return product<NarrowOf<Number>>(slice, x, row);
+    }
+    return product<Number>(slice, x, row);
+  }
+
+ private:
+  using Values = Lanes<Number>;
+
+  /// A GPU thread issues the loads of several terms before it uses the first.
+  template <class Term>
+  KARPOS_INLINE static Values sum_of(int width, const Term& term) {
+    constexpr int batch = !on_gpu ? 1 : is_complex<Number> ? 4 : 8;
+    Values sum = Values::all(0);
+    for (int first = 0; first < width; first += batch) {
+      KARPOS_UNROLL
+      for (int step = first; step < first + batch; ++step)
+        sum = sum + term(min(step, width - 1), step < width);
+    }
+    return sum;
+  }
+
+  template <class Stored>
+  KARPOS_INLINE Values product(const Slice& slice, const Number* x, int row) const {
+    const int lane = static_cast<int>(static_cast<unsigned>(row) % slice_height);
+    const auto* start = reinterpret_cast<const char*>(lines + slice.first_line);
+    const auto* values = reinterpret_cast<const Stored*>(start + slice.index_bytes());
+    const auto along_diagonal = [&](int step, bool wanted) KARPOS_INLINED {
+      const Diagonal diagonal = reinterpret_cast<const Diagonal*>(start)[step];
+      return Values::load_where(x + (row + diagonal.offset), wanted ? diagonal.rows >> lane : 0);
+    };
+    const auto indexed = [&](const auto* columns) KARPOS_INLINED {
+      return sum_of(slice.width, [&](int step, bool wanted) KARPOS_INLINED {
+        const int place = step * slice_height + lane;
+        return Values::load(values + place) * Values::gather(x + slice.base, columns + place, wanted);
+      });
+    };
+    if (slice.form == SliceForm::stencil) {
+      return sum_of(slice.width, [&](int step, bool wanted) KARPOS_INLINED {
+        return Values::all(static_cast<Number>(values[step])) * along_diagonal(step, wanted);
+      });
+    }
+    if (slice.form == SliceForm::diagonals) {
+      return sum_of(slice.width, [&](int step, bool wanted) KARPOS_INLINED {
+        return Values::load(values + (step * slice_height + lane)) * along_diagonal(step, wanted);
+      });
+    }
+    if (slice.form == SliceForm::near) return indexed(reinterpret_cast<const std::uint16_t*>(start));
+    return indexed(reinterpret_cast<const int*>(start));
+  }
+};
+
+}  // namespace karpos::solvers

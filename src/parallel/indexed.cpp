@@ -1,0 +1,37 @@
+#include "parallel/indexed.hpp"
+
+#include <climits>
+
+#include "base/text.hpp"
+
+namespace karpos {
+
+int counts_to_offsets(const Buffer<int>& counts) {
+  const int last = counts.extent_int(0) - 1;
+  int* const values = counts.data();
+  std::int64_t total = 0;
+  Kokkos::parallel_scan(
+      "indexed::offsets", Indices(0, last + 1),
+      KOKKOS_LAMBDA(int index, std::int64_t& sum, bool is_final) {
+        const int count = index < last ? values[index] : 0;
+        if (is_final) values[index] = static_cast<int>(sum);
+        sum += count;
+      },
+      total);
+  if (total > INT_MAX) {
+    throw resource_error(
+        text("an array of ", total, " entries is past the limit of ", INT_MAX, " a rank; use more ranks"));
+  }
+  return static_cast<int>(total);
+}
+
+Buffer<int> detail::marked_indices(const Buffer<int>& marks) {
+  auto indices = allocate<int>(marks.label(), counts_to_offsets(marks));
+  for_each_index(
+      "indexed::compact", marks.extent_int(0) - 1, KOKKOS_LAMBDA(int index) {
+        if (marks(index + 1) > marks(index)) indices(marks(index)) = index;
+      });
+  return indices;
+}
+
+}  // namespace karpos
