@@ -1,4 +1,5 @@
-karpos_library(karpos_solvers_host choices.cpp preconditioners/fill.cpp preconditioners/matching.cpp)
+karpos_library(karpos_solvers_host choices.cpp preconditioners/fill.cpp preconditioners/matching.cpp
+  sparse/ordering.cpp)
 target_link_libraries(karpos_solvers_host PUBLIC karpos_parallel)
 target_include_directories(karpos_solvers_host PUBLIC ..)
 
@@ -8,7 +9,7 @@ karpos_kernel_library(karpos_solvers
   krylov/bicgstab.cpp krylov/cg.cpp krylov/gmres.cpp krylov/iteration.cpp krylov/space.cpp
   preconditioners/diagonal.cpp preconditioners/ilu.cpp preconditioners/schedule.cpp
   sparse/ghosts.cpp sparse/inspect.cpp sparse/library.cpp sparse/matrix.cpp sparse/product.cpp
-  sparse/sliced_matrix.cpp sparse/slicing.cpp
+  sparse/renumbering.cpp sparse/sliced_matrix.cpp sparse/slicing.cpp
   attempt.cpp engine.cpp solver.cpp)
 target_link_libraries(karpos_solvers PUBLIC karpos_solvers_host PRIVATE Kokkos::kokkoskernels)
 target_compile_features(karpos_solvers PUBLIC cxx_std_20)

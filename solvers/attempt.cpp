@@ -22,6 +22,7 @@ std::unique_ptr<Operator<Number>> preconditioner(Problem<WideOf<Number>>& proble
   if (kind == Preconditioner::ilu) {
     // A factor's entry takes a column, a level and a value, and for a time twice that.
     IluPlan plan = choice.ilu;
+    plan.must_sort = !problem.is_sorted;
     if (plan.levels > 0) plan.most_entries = std::min(plan.most_entries, Backend::free_memory() / 48);
     return make_ilu<Number>(problem.matrix, plan, remarks);
   }

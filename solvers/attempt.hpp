@@ -13,7 +13,8 @@ namespace karpos::solvers {
 template <class Wide>
 struct Problem {
   Matrix<Wide> matrix;
-  Survey survey;
+  bool is_sorted = true;
+  Survey survey;                       ///< Its rows have the caller's numbers.
   std::vector<Aggregates> aggregates;  ///< They outlast a change of the values.
 
   // These are made after the first preconditioner, whose set-up needs the most memory.

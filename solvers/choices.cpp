@@ -81,6 +81,14 @@ std::vector<Choice> choices_for(const Options& options, const Survey& matrix) {
   return choices;
 }
 
+bool gains_from_renumbering(const Options& options, const Survey& matrix) {
+  // ILU depends on the order, and blocks and near-null vectors are given in it.
+  const bool needs_order = choices_for(options, matrix).front().preconditioner == Preconditioner::ilu ||
+                           options.amg.block_size > 1 || options.amg.modes > 0;
+  return !needs_order && matrix.rows > 50'000 && matrix.scattered.count > matrix.rows / 2 &&
+         matrix.entries < INT_MAX;
+}
+
 void check_options(const Options& options, int own_rows) {
   const auto require = [](bool holds, const char* rule) {
     if (!holds) throw input_error(text("in the solver's options, ", rule));

@@ -26,6 +26,9 @@ struct Choice {
 /// What to try, in order. What the options name is kept to.
 std::vector<Choice> choices_for(const Options& options, const Survey& matrix);
 
+/// Whether the unknowns are numbered so badly that a CPU should renumber them.
+bool gains_from_renumbering(const Options& options, const Survey& matrix);
+
 /// Throws an input error for a value out of range.
 void check_options(const Options& options, int own_rows);
 

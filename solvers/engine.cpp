@@ -65,6 +65,7 @@ template <class Wide>
 Engine<Wide>::Engine(const Communicator& ranks, const CsrView<Wide>& rows, Options options)
     : options_(std::move(options)),
       partition_(Partition::of_counts(ranks, std::max<std::int64_t>(std::ssize(rows.offsets) - 1, 0))) {
+  LocalRows<Wide> copy;
   ranks.together([&] {
     if (rows.offsets.empty()) throw input_error("the offsets must be one more than the rows");
     if (rows.columns.size() != rows.values.size() || rows.columns.size() > INT_MAX) {
@@ -72,38 +73,41 @@ Engine<Wide>::Engine(const Communicator& ranks, const CsrView<Wide>& rows, Optio
           text("the columns and values must be equally many, and at most ", INT_MAX, " a rank"));
     }
     check_options(options_, partition_.own());
-    given_ = LocalRows<Wide>::copied("solver::matrix", rows);
+    copy = LocalRows<Wide>::copied("solver::matrix", rows);
     const Timed timed(survey_seconds_);
-    is_sorted_ = check_pattern(given_.offsets, given_.columns, partition_);
+    is_sorted_ = check_pattern(copy.offsets, copy.columns, partition_);
   });
   std::array unsorted{is_sorted_ ? 0.0 : 1.0};
   ranks.maximum(unsorted);
   is_sorted_ = unsorted[0] == 0;
-  if (is_sorted_)
-    problem_.matrix = Matrix<Wide>::of_global(std::exchange(given_, {}), partition_, partition_);
+  // Unsorted rows keep their global columns, by which they will be sorted.
+  given_ = is_sorted_ ? Matrix<Wide>::of_global(copy, partition_, partition_) : Matrix<Wide>{copy};
+  copy = {};
   take_values();
 }
 
 template <class Wide>
 void Engine<Wide>::update_values(std::span<const Wide> values) {
-  const auto& own = is_sorted_ ? problem_.matrix.values : given_.values;
   partition_.ranks.together([&] {
-    if (values.size() != own.size())
-      throw input_error(text("the matrix has ", own.size(), " values, not ", values.size()));
+    if (std::ssize(values) != given_.entries())
+      throw input_error(text("the matrix has ", given_.entries(), " values, not ", values.size()));
   });
-  copy_bytes(own.data(), values.data(), values.size_bytes());
+  attempt_.reset();
+  problem_.sliced.reset();
+  problem_.matrix = {};
+  if (given_.values.size() == 0) given_.values = allocate<Wide>("solver::matrix", values.size());
+  copy_bytes(given_.values.data(), values.data(), values.size_bytes());
   take_values();
 }
 
 template <class Wide>
 void Engine<Wide>::take_values() {
   const Timed timed(survey_seconds_);
-  attempt_.reset();
-  problem_.sliced.reset();
   result_ = {.outcome = Outcome::setup_failed, .reason = "no solve has begun"};
-  Matrix<Wide>& matrix = problem_.matrix;
-  if (!is_sorted_)
-    matrix = Matrix<Wide>::of_global(sorted_and_merged(given_, partition_.total()), partition_, partition_);
+  Matrix<Wide>& matrix = problem_.matrix =
+      is_sorted_ ? given_
+                 : Matrix<Wide>::of_global(sorted_and_merged<Wide>(given_, partition_.total()), partition_,
+                                           partition_);
 
   // An exact scaling brings the entries near 1, where single precision has room, and a negative diagonal
   // to positive. Squares may have left the range in the first survey, so it is then repeated.
@@ -116,6 +120,14 @@ void Engine<Wide>::take_values() {
   if (std::abs(scale_) != 1) survey = survey_of(matrix);
   choices_ = choices_for(options_, survey);
   chosen_ = 0;
+
+  if (!renumbering_ && !on_gpu && gains_from_renumbering(options_, survey)) {
+    renumbering_.emplace(matrix);
+    problem_.aggregates.clear();
+  }
+  if (renumbering_) matrix = renumbering_->applied_to(matrix);
+  problem_.is_sorted = !renumbering_;
+  if (renumbering_ || !is_sorted_) given_.values = {};
 }
 
 template <class Wide>
@@ -138,6 +150,9 @@ void Engine<Wide>::begin(std::span<const Wide> b, std::span<const Wide> x, int c
   finished_residual_ = 0;
   best_slow_.reset();
 
+  if (renumbering_)
+    result_.remarks.notes.emplace_back(
+        "its unknowns are renumbered within the solver, to bring neighbours together");
   if (attempt_) append(result_.remarks, attempt_->remarks);
   if (problem_.survey.non_finite) {
     end(Outcome::non_finite, "the matrix is not finite in " + problem_.survey.non_finite.describe());
@@ -181,6 +196,11 @@ void Engine<Wide>::load(std::span<const Wide> b, std::span<const Wide> x) {
     if (!is_filler) {
       copy_bytes(b_.column(column), b.data() + column * rows, rows * sizeof(Wide));
       copy_bytes(x_.column(column), x.data() + column * rows, rows * sizeof(Wide));
+      if (renumbering_) {
+        const Timed timed(result_.setup_seconds);
+        renumbering_->to_new(b_.column(column));
+        renumbering_->to_new(x_.column(column));
+      }
     }
     rescale(b_.column(column), rows, is_filler ? 0 : scale_);
   }
@@ -190,8 +210,12 @@ template <class Wide>
 void Engine<Wide>::copy_solution(std::span<Wide> x) const {
   const std::size_t rows = partition_.own();
   if (x.size() != rows * columns_) throw input_error(text("x must hold ", rows * columns_, " values"));
-  for (int column = 0; column < columns_; ++column)
-    copy_bytes(x.data() + column * rows, x_.column(column), rows * sizeof(Wide));
+  for (int column = 0; column < columns_; ++column) {
+    const auto moved = copy_of("solver::x", x_.column(column), renumbering_ ? rows : 0);
+    if (renumbering_) renumbering_->to_old(moved.data());
+    copy_bytes(x.data() + column * rows, renumbering_ ? moved.data() : x_.column(column),
+               rows * sizeof(Wide));
+  }
 }
 
 template <class Wide>

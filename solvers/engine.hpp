@@ -2,6 +2,7 @@
 
 #include "base/stopwatch.hpp"
 #include "solvers/attempt.hpp"
+#include "solvers/sparse/renumbering.hpp"
 
 namespace karpos::solvers {
 
@@ -44,8 +45,9 @@ class Engine {
 
   Options options_;
   Partition partition_;
-  LocalRows<Wide> given_;  ///< The caller's rows, kept only if they are not sorted.
+  Matrix<Wide> given_;  ///< The caller's rows. It has no values if the problem holds them in another order.
   bool is_sorted_ = true;
+  std::optional<Renumbering<Wide>> renumbering_;
   Problem<Wide> problem_;
   double scale_ = 1;  ///< A power of two that A and b are multiplied by.
 

@@ -23,6 +23,7 @@ struct Survey {
   Finding non_finite, empty, zero_diagonal, positive_diagonal, negative_diagonal;
   Finding far_from_dominant;  ///< The other entries add up, in size, to more than twice the diagonal.
   Finding nonzero_sum;
+  Finding scattered;  ///< The first or last column is far from that of the row before.
 
   bool is_hermitian = false;  ///< Rounding aside.
   double mean_row_sum = 0;  ///< Of |row sum| / |diagonal|. Where it is small, smooth vectors are nearly null.

@@ -8,7 +8,7 @@ target_link_libraries(karpos_test_options INTERFACE karpos_hydro karpos_linear_s
 
 add_library(karpos_kernel_tests OBJECT
   grid/transfer_test.cpp micromagnetics/march_test.cpp micromagnetics/plain_llg3d.cpp parallel/blocks_test.cpp
-  parallel/random_test.cpp)
+  parallel/random_test.cpp solvers/kernels_test.cpp)
 karpos_use_kernels(karpos_kernel_tests)
 target_include_directories(karpos_kernel_tests SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(karpos_kernel_tests PRIVATE karpos_test_options)
@@ -17,11 +17,12 @@ add_executable(karpos_tests
   app/program_test.cpp base/text_test.cpp config/expression_test.cpp config/resolve_test.cpp io/formats_test.cpp
   hydro/cloverleaf_test.cpp hydro/deck_test.cpp hydro/fixture.cpp hydro/godunov_test.cpp
   micromagnetics/analysis_test.cpp micromagnetics/llg3d_test.cpp run/bench_test.cpp run/driver_test.cpp
-  run/job_test.cpp run/resume_test.cpp run/time_average_test.cpp support/decay.cpp support/main.cpp
-  support/program.cpp support/support.cpp)
+  run/job_test.cpp run/resume_test.cpp run/time_average_test.cpp solvers/interface_test.cpp solvers/krylov_test.cpp
+  solvers/market_test.cpp solvers/module_test.cpp solvers/preconditioner_test.cpp solvers/reference_test.cpp
+  solvers/systems.cpp support/decay.cpp support/main.cpp support/program.cpp support/support.cpp)
 # The tests' own code need not be fast, and compiles in half the time.
 target_compile_options(karpos_tests PRIVATE -O0)
-target_link_libraries(karpos_tests PRIVATE karpos_kernel_tests karpos_test_options)
+target_link_libraries(karpos_tests PRIVATE karpos_kernel_tests karpos_test_options ZLIB::ZLIB)
 karpos_host_only(karpos_tests)
 add_dependencies(karpos_tests karpos)
 
@@ -57,4 +58,10 @@ if(KARPOS_MPI)
   # Eight ranks cut all three axes at once.
   karpos_parallel_test(ranks.8 HaloParallel.*:MarchParallel.*:TransferParallel.*:*AnyCut*:*Violent* 1
     ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 8)
+
+  add_executable(karpos_caller solvers/caller.cpp)
+  target_link_libraries(karpos_caller PRIVATE karpos_options Karpos::solvers Kokkos::kokkos MPI::MPI_CXX)
+  add_dependencies(karpos_tests karpos_caller)
+  add_test(NAME ranks.caller COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:karpos_caller>)
+  set_tests_properties(ranks.caller PROPERTIES LABELS parallel ENVIRONMENT "${environment};OMP_NUM_THREADS=1")
 endif()

@@ -95,7 +95,7 @@ class Cycle final : public Operator<Number> {
     Multiple<Narrow> correction;
     for (int visit = 0; visit < level.coarse_visits; ++visit) correction = improve(depth + 1, correction);
     const Vectors<Narrow> corrected = x.vectors.data == work.b.data ? residual : x.vectors;
-    level.prolongation->combine(corrected, correction, {x});
+    level.prolongation->combine(corrected, correction.times(level.over_correction), {x});
     return smooth(depth, {corrected, 1});
   }
 

@@ -7,13 +7,15 @@
 
 namespace karpos::solvers {
 namespace {
-double E(const char* n, double d) {
-  const char* v = std::getenv(n);
-  return v ? std::atof(v) : d;
-}
 
 constexpr int most_dense_rows = 256;
 constexpr double least_coarsening = 1.5, lanczos_margin = 1.1;
+
+/// On a large matrix, smoothing the first prolongator costs more than the iterations that it saves. That one
+/// stays piecewise constant. Its steps overstate a smooth vector's energy, so the correction is enlarged, and
+/// the second level makes up for it with two corrections from the third.
+constexpr int most_rows_all_smoothed = 50'000;
+constexpr double plain_over_correction = 1.6;
 
 template <class Wide>
 void slice_matrix(Level<Wide>& level, const Matrix<Wide>& matrix, const Scaling<Wide>& scaling) {
@@ -28,10 +30,9 @@ double spectral_radius(Level<Wide>& level, const Matrix<Wide>& matrix, const Sca
 }
 
 std::vector<SmoothingStep> smoother(bool is_hermitian, int degree, double highest) {
-  if (is_hermitian)
-    return chebyshev_steps(degree, highest / (degree == 1 ? E("R1", 4) : E("R2", 10)), highest);
+  if (is_hermitian) return chebyshev_steps(degree, highest / (2 * degree + 2), highest);
   // A polynomial that is small on a real interval may be large at complex eigenvalues.
-  return std::vector<SmoothingStep>(degree, {0, E("JW", 1.6) / std::max(highest, 2.0)});
+  return std::vector<SmoothingStep>(degree, {0, 1.7 / std::max(highest, 2.0)});
 }
 
 }  // namespace
@@ -44,7 +45,8 @@ Hierarchy<Wide> coarsen(const Matrix<Wide>& matrix, const AmgOptions& options, b
   Scaling<Wide> scaling = scaling_of(a);
   Modes<Wide> modes = modes_of<Wide>(options, a.count());
   Hierarchy<Wide> hierarchy{scaling.inverse, {}};
-  for (double threshold = options.threshold;; threshold /= E("TD", 2)) {
+  const bool starts_plain = modes.is_ones && a.row_partition.total() > most_rows_all_smoothed;
+  for (double threshold = options.threshold;; threshold /= 2) {
     const std::size_t depth = hierarchy.levels.size();
     Level<Wide>& level = hierarchy.levels.emplace_back(Level<Wide>{a.row_partition, a.total_entries()});
     if (level.rows.total() <= most_dense_rows) {
@@ -56,9 +58,12 @@ Hierarchy<Wide> coarsen(const Matrix<Wide>& matrix, const AmgOptions& options, b
     const bool trusts_bound =
         !is_hermitian || (depth == 0 && scaling.bound < 2.01 && level.entries < 10.0 * level.rows.total());
     const double radius = trusts_bound ? scaling.bound : spectral_radius(level, a, scaling);
-    level.smoother = smoother(is_hermitian, depth == 0 ? E("D0", 2) : E("D1", 2),
-                              std::min(lanczos_margin * radius, scaling.bound));
-    level.coarse_visits = depth >= E("W", 99) ? 2 : 1;
+    const bool is_plain = starts_plain && depth == 0;
+    const bool smooths_once = is_plain ? !is_hermitian : starts_plain && depth == 1;
+    level.smoother =
+        smoother(is_hermitian, smooths_once ? 1 : 2, std::min(lanczos_margin * radius, scaling.bound));
+    level.coarse_visits = starts_plain && depth == 1 ? 2 : 1;
+    level.over_correction = is_plain ? plain_over_correction : 1;
 
     Strengths strengths = modes.is_ones ? strengths_of(a, scaling, threshold, is_hermitian) : Strengths();
     if (kept.size() == depth) {
@@ -73,7 +78,7 @@ Hierarchy<Wide> coarsen(const Matrix<Wide>& matrix, const AmgOptions& options, b
     const Buffer<Wide> tentative = modes.is_ones ? Buffer<Wide>() : orthonormalise(a, kept[depth], modes);
     Matrix<Wide> p = prolongator(a, scaling, std::exchange(strengths, {}),
                                  {kept[depth], modes.count, modes.is_ones ? nullptr : tentative.data()},
-                                 E(depth == 0 ? "PW0" : "PW1", 4.0 / 3) / radius);
+                                 is_plain ? 0 : 4 / (3 * radius));
     Matrix<Wide> r = adjoint(p);
     const Matrix<Wide> coarse = triple_product(r, a, p);
 

@@ -21,6 +21,7 @@ struct Level {
   /// P and D_coarse^-1 R D, on all levels but the last.
   std::unique_ptr<SlicedMatrix<Narrow>> prolongation, restriction;
   int coarse_visits = 1;
+  double over_correction = 1;  ///< What the coarse level's answer is multiplied by.
 
   /// In the place of all these on the last level, if it is small.
   std::unique_ptr<Operator<Narrow>> inverse;

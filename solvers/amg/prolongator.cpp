@@ -23,7 +23,8 @@ struct SmoothRow {
     const int home = aggregates[row];
     const bool is_counting = result.offsets == nullptr;
     // A row outside every aggregate takes what its equation makes of its neighbours, if they are few.
-    const bool is_left_out = home < 0 && (own.length > most_aggregates || diagonal[row] == Wide(0));
+    const bool is_smoothed =
+        home >= 0 ? weight != 0 : own.length <= most_aggregates && diagonal[row] != Wide(0);
     const std::uint8_t* const strong =
         strengths == nullptr || home < 0 ? nullptr : strengths + rows.offsets[row];
     const Row<Wide> to = is_counting ? Row<Wide>{} : result[row];
@@ -38,7 +39,7 @@ struct SmoothRow {
     };
     for (int entry = 0; entry < to.length; ++entry) to.values[entry] = 0;
     if (home >= 0) reached[count++] = home;
-    for (int entry = 0; entry < own.length && !is_left_out; ++entry) {
+    for (int entry = 0; entry < own.length && is_smoothed; ++entry) {
       const int column = own.columns[entry];
       if (column == row) continue;
       const bool is_kept = strong == nullptr || strong[entry] != 0;

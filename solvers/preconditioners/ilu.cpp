@@ -4,6 +4,7 @@
 #include "solvers/preconditioners/matching.hpp"
 #include "solvers/preconditioners/on_root.hpp"
 #include "solvers/preconditioners/schedule.hpp"
+#include "solvers/sparse/library.hpp"
 
 namespace karpos::solvers {
 namespace {
@@ -246,14 +247,17 @@ std::unique_ptr<Operator<Number>> make_ilu(const Matrix<WideOf<Number>>& matrix,
   using Wide = WideOf<Number>;
   std::unique_ptr<Operator<Number>> made;
   std::array shift{0.0};
+  const auto factor = [&](const LocalRows<Wide>& rows, int columns, int first_row) {
+    return std::make_unique<Ilu<Number>>(plan.must_sort ? sorted_and_merged(rows, columns) : rows, first_row,
+                                         plan, shift[0]);
+  };
   if (plan.is_whole && matrix.ranks().size() > 1) {
     made = from_whole<Number>(matrix, [&](const Csr<Wide>& whole) {
-      return std::make_unique<Ilu<Number>>(LocalRows<Wide>::copied("ilu::whole", whole.view()), 0, plan,
-                                           shift[0]);
+      return factor(LocalRows<Wide>::copied("ilu::whole", whole.view()), whole.rows(), 0);
     });
   } else {
     matrix.ranks().together(
-        [&] { made = std::make_unique<Ilu<Number>>(matrix, matrix.row_partition.first(), plan, shift[0]); });
+        [&] { made = factor(matrix, matrix.local_columns(), matrix.row_partition.first()); });
   }
   matrix.ranks().maximum(shift);
   if (plan.permutes) remarks.notes.emplace_back("ilu: rows permuted to put large entries on the diagonal");

@@ -9,7 +9,7 @@
 
 namespace karpos::solvers {
 
-/// The rows must be sorted. A failure throws a numerical error on every rank, which names the row.
+/// A failure throws a numerical error on every rank, which names the row.
 template <class Number>
 std::unique_ptr<Operator<Number>> make_ilu(const Matrix<WideOf<Number>>& matrix, const IluPlan& plan,
                                            Remarks& remarks);

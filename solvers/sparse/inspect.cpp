@@ -3,7 +3,7 @@
 namespace karpos::solvers {
 namespace {
 
-constexpr int findings = 7;
+constexpr int findings = 8;
 enum Total { skew_real = findings, skew_imaginary, off_diagonal_squares, exponents, row_sums, total_count };
 enum Fault { bad_offset, bad_column, unsorted, faults };
 
@@ -22,6 +22,14 @@ struct SurveyRow {
   KARPOS_INLINE static double pair_weight(unsigned i, unsigned j) {
     const unsigned mixed = (i + j) * 0x9e3779b1U ^ i * j;
     return static_cast<int>((mixed ^ mixed >> 15) * 0x85ebca6bU) * 0x1p-31;
+  }
+
+  KARPOS_INLINE bool are_apart(const Row<Wide>& one, const Row<Wide>& other) const {
+    const auto is_far = [&](int here, int there) {
+      const int distance = global(one.columns[here]) - global(other.columns[there]);
+      return max(distance, -distance) > 2000;
+    };
+    return one.length > 0 && other.length > 0 && (is_far(0, 0) || is_far(one.length - 1, other.length - 1));
   }
 
   KARPOS_INLINE void operator()(int row, double* totals) const {
@@ -50,7 +58,8 @@ struct SurveyRow {
                                   real_part(diagonal) > 0,
                                   real_part(diagonal) < 0,
                                   others > 2 * size,
-                                  magnitude(sum) > 1e-13 * norm};
+                                  magnitude(sum) > 1e-13 * norm,
+                                  row > 0 && are_apart(own, rows[row - 1])};
     KARPOS_UNROLL
     for (int finding = 0; finding < findings; ++finding) {
       if (!found[finding]) continue;
@@ -79,7 +88,7 @@ Survey survey_of(const Matrix<Wide>& matrix) {
   const std::array in_order{&seen.non_finite,        &seen.empty,
                             &seen.zero_diagonal,     &seen.positive_diagonal,
                             &seen.negative_diagonal, &seen.far_from_dominant,
-                            &seen.nonzero_sum};
+                            &seen.nonzero_sum,       &seen.scattered};
   for (int finding = 0; finding < findings; ++finding)
     *in_order[finding] = {std::llround(totals[finding]), first[finding]};
   const double skew = std::hypot(totals[skew_real], totals[skew_imaginary]);

@@ -16,6 +16,7 @@ LocalRows<Number> copy_rows(const Source& source, int count, const Pick& pick) {
   const auto rows = copy.rows();
   for_each_index(
       "sparse::copy", count, KOKKOS_LAMBDA(int row) {
+        prefetch_row(source[pick(min(row + 12, count - 1))]);
         const Row<Number> from = source[pick(row)], to = rows[row];
         for (int entry = 0; entry < from.length; ++entry) {
           to.columns[entry] = from.columns[entry];
@@ -118,6 +119,11 @@ LocalRows<Number> transpose(const StackedRows<Number>& rows, int columns) {
 template <class Number>
 LocalRows<Number> Stack<Number>::joined() const {
   return borrowed.count() == 0 ? own : copy_rows<Number>(rows(), rows().count(), EveryRow());
+}
+
+template <class Number>
+LocalRows<Number> Stack<Number>::picked(const Buffer<int>& numbers) const {
+  return copy_rows<Number>(rows(), numbers.extent_int(0), numbers);
 }
 
 template <class Number>

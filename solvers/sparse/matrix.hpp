@@ -13,6 +13,14 @@ struct Row {
   int length;
 };
 
+/// For a short row that a CPU is about to read, out of order.
+template <class Number>
+KARPOS_INLINE void prefetch_row(const Row<Number>& row) {
+  prefetch(row.columns);
+  prefetch(row.values);
+  prefetch(row.values + row.length);
+}
+
 /// Compressed rows as a kernel sees them.
 template <class Number>
 struct Rows {
@@ -93,6 +101,9 @@ struct Stack {
 
   /// Both parts in one set of arrays.
   LocalRows<Number> joined() const;
+
+  /// A copy of these rows, in this order.
+  LocalRows<Number> picked(const Buffer<int>& numbers) const;
 };
 
 /// The matrix with the rows of these global indices, which other ranks own, in this order.

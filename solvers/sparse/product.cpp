@@ -11,7 +11,9 @@ class Accumulator {
  public:
   Accumulator() { resize(11); }
 
-  void add(const Wide& factor, const Row<Wide>& row) {
+  /// Each column goes to `place_of(column)`, or nowhere if that is negative.
+  template <class PlaceOf = std::identity>
+  void add(const Wide& factor, const Row<Wide>& row, const PlaceOf& place_of = {}) {
     while (4 * (size_ + std::int64_t{row.length}) > std::ssize(columns_)) grow();
     int* const columns = columns_.data();
     Wide* const values = values_.data();
@@ -19,7 +21,8 @@ class Accumulator {
     const unsigned shift = shift_, mask = columns_.size() - 1;
     int size = size_;
     for (int entry = 0; entry < row.length; ++entry) {
-      const int column = row.columns[entry];
+      const int column = place_of(row.columns[entry]);
+      if (!std::is_same_v<PlaceOf, std::identity> && column < 0) continue;
       unsigned slot = column * 0x9e3779b1U >> shift;
       // The key is this column or `empty` exactly if this is not positive: one test, which is easy to
       // predict.
@@ -64,24 +67,44 @@ class Accumulator {
   int shift_ = 0, size_ = 0;
 };
 
+/// If every row holds at most a single one, the column of each, or -1; otherwise nothing.
+template <class Wide>
+Buffer<int> columns_of_ones(const StackedRows<Wide>& p) {
+  if (p.own.count == 0 || p.own.offsets[p.own.count] > p.own.count) return {};
+  const auto columns = allocate<int>("sparse::ones", p.count());
+  const auto [others] = sum_over_indices<1>(
+      "sparse::ones", p.count(), {}, KOKKOS_LAMBDA(int row, double* count) {
+        const Row<Wide> own = p[row];
+        columns(row) = own.length == 0 ? -1 : *own.columns;
+        if (own.length > 1 || (own.length == 1 && *own.values != Wide(1))) ++*count;
+      });
+  return others == 0 ? columns : Buffer<int>();
+}
+
 /// For CPUs: each row of R A goes straight into the product with P, in one pass with no symbolic one before.
 template <class Wide>
 LocalRows<Wide> fused_product(const Rows<Wide>& r, const StackedRows<Wide>& a, const StackedRows<Wide>& p) {
   const int parts = std::clamp(r.count / 256, 1, processor_count());
   const auto lengths = allocate<int>("sparse::product", r.count + 1);
+  const auto ones = columns_of_ones(p);
+  const auto through_p = [places = ones.data()](int column) { return places[column]; };
   std::vector<Csr<Wide>> made(parts);
   for_each_task(parts, [&](int part) {
     const int first = part_start(r.count, part, parts), end = part_start(r.count, part + 1, parts);
     Csr<Wide> own;
     // Room that is never touched costs nothing.
-    const std::size_t guess = std::size_t{3} * (r.offsets[end] - r.offsets[first]) / 2;
+    const std::size_t guess = std::size_t{3} * (r.offsets[end] - r.offsets[first]);
     reserve_huge(own.columns, guess);
     reserve_huge(own.values, guess);
     Accumulator<Wide> left, whole;
     for (int row = first; row < end; ++row) {
       const Row<Wide> weights = r[row];
-      for (int entry = 0; entry < weights.length; ++entry)
-        left.add(weights.values[entry], a[weights.columns[entry]]);
+      for (int entry = 0; entry < weights.length; ++entry) {
+        prefetch_row(a[r.columns[std::min(r.offsets[row] + entry + 16, r.offsets[end] - 1)]]);
+        const Row<Wide> term = a[weights.columns[entry]];
+        ones.size() > 0 ? whole.add(weights.values[entry], term, through_p)
+                        : left.add(weights.values[entry], term);
+      }
       left.drain([&](int column, Wide value) { whole.add(value, p[column]); });
       lengths(row) = whole.size();
       whole.drain([&](int column, Wide value) { own.add(column, value); });

@@ -2,6 +2,7 @@
 
 // The storage that products run on. Rows go in slices, whose entries lie side by side so that neighbouring
 // lanes read neighbouring memory. Each slice takes the smallest form that holds it exactly.
+#include "parallel/indexed.hpp"
 #include "parallel/lanes.hpp"
 
 namespace karpos::solvers {
@@ -61,6 +62,11 @@ struct Slices {
  private:
   using Values = Lanes<Number>;
 
+  /// A CPU's own prefetching does not keep one long stream at full speed.
+  KARPOS_INLINE static void read_ahead(const void* place) {
+    prefetch(static_cast<const char*>(place) + 4096);
+  }
+
   /// A GPU thread issues the loads of several terms before it uses the first.
   template <class Term>
   KARPOS_INLINE static Values sum_of(int width, const Term& term) {
@@ -79,6 +85,7 @@ struct Slices {
     const int lane = static_cast<int>(static_cast<unsigned>(row) % slice_height);
     const auto* start = reinterpret_cast<const char*>(lines + slice.first_line);
     const auto* values = reinterpret_cast<const Stored*>(start + slice.index_bytes());
+    read_ahead(start);
     const auto along_diagonal = [&](int step, bool wanted) KARPOS_INLINED {
       const Diagonal diagonal = reinterpret_cast<const Diagonal*>(start)[step];
       return Values::load_where(x + (row + diagonal.offset), wanted ? diagonal.rows >> lane : 0);
@@ -86,7 +93,10 @@ struct Slices {
     const auto indexed = [&](const auto* columns) KARPOS_INLINED {
       return sum_of(slice.width, [&](int step, bool wanted) KARPOS_INLINED {
         const int place = step * slice_height + lane;
-        return Values::load(values + place) * Values::gather(x + slice.base, columns + place, wanted);
+        read_ahead(columns + place);
+        read_ahead(values + place);
+        return Values::load(values + place)
+            .times_unless_zero(Values::gather(x + slice.base, columns + place, wanted));
       });
     };
     if (slice.form == SliceForm::stencil) {
@@ -96,6 +106,7 @@ struct Slices {
     }
     if (slice.form == SliceForm::diagonals) {
       return sum_of(slice.width, [&](int step, bool wanted) KARPOS_INLINED {
+        read_ahead(values + (step * slice_height + lane));
         return Values::load(values + (step * slice_height + lane)) * along_diagonal(step, wanted);
       });
     }

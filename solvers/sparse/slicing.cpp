@@ -99,7 +99,7 @@ struct Slicer {
       lowest = min(lowest, rows.columns[entry]);
       highest = max(highest, rows.columns[entry]);
     }
-    const bool is_near = lowest <= highest && index(highest) - index(lowest) < absent<std::uint16_t>;
+    const bool is_near = lowest <= highest && index(highest) - index(lowest) <= UINT16_MAX;
     return {0, width, is_near ? index(lowest) : 0, is_near ? SliceForm::near : SliceForm::far,
             is_exact_when_narrow(band)};
   }
@@ -145,7 +145,7 @@ struct Slicer {
           put(first_piece + piece, 1);
         }
       }
-      while (step < slice.width) put(absent<int>, 0);
+      while (step < slice.width) put(0, 0);
     }
   }
 

@@ -58,6 +58,13 @@ void for_each_index(const std::string& label, int count, const Body& body) {
   if (count > 0) Kokkos::parallel_for(label, light_launch(Indices(0, count)), body);
 }
 
+/// Asks a CPU to bring a line into its cache.
+KARPOS_INLINE void prefetch([[maybe_unused]] const void* address) {
+#if !KARPOS_GPU
+  __builtin_prefetch(address);
+#endif
+}
+
 /// Where part number `part` of `parts` nearly equal ones starts.
 KARPOS_INLINE int part_start(int count, int part, int parts) {
   return static_cast<int>(std::int64_t{count} * part / parts);

@@ -9,10 +9,6 @@
 
 namespace karpos {
 
-/// An index that `Lanes::gather` skips.
-template <class Index>
-inline constexpr Index absent = static_cast<Index>(-1);
-
 KARPOS_INLINE Complex<double> warp_sum(Complex<double> value) {
   return {warp_sum(value.real()), warp_sum(value.imag())};
 }
@@ -38,7 +34,11 @@ struct Lanes {
   template <class Index>
   KARPOS_INLINE static Lanes gather(const Number* from, const Index* indices, bool wanted) {
     const Index index = *indices;
-    return {wanted && index != absent<Index> ? from[index] : Number(0)};
+    return {wanted ? from[index] : Number(0)};
+  }
+
+  KARPOS_INLINE Lanes times_unless_zero(Lanes other) const {
+    return {value == Number(0) ? Number(0) : value * other.value};
   }
 
   template <class To>
@@ -106,28 +106,10 @@ struct Lanes {
     return collect([&](int lane) KARPOS_INLINED { return (mask >> lane & 1) != 0 ? from + lane : &zero; });
   }
 
-  /// `from[indices[lane]]`, or zero where the index is `absent`. Only a GPU passes `wanted` as false.
+  /// `from[indices[lane]]`; only a GPU passes `wanted` as false. Single loads beat the gather instruction.
   template <class Index>
   KARPOS_INLINE static Lanes gather(const Number* from, const Index* indices, bool /*wanted*/) {
-#if XSIMD_WITH_AVX512DQ && defined(__AVX512VL__)
-    constexpr bool is_short = sizeof(Index) == 2;
-    if constexpr (count == 16) {
-      const __m512i places =
-          is_short ? _mm512_cvtepu16_epi32(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(indices)))
-                   : _mm512_loadu_si512(indices);
-      const auto present = _mm512_cmpneq_epi32_mask(places, _mm512_set1_epi32(absent<Index>));
-      return {_mm512_mask_i32gather_ps(_mm512_setzero_ps(), present, places, from, 4)};
-    } else if constexpr (count == 8) {
-      const __m256i places =
-          is_short ? _mm256_cvtepu16_epi32(_mm_loadu_si128(reinterpret_cast<const __m128i*>(indices)))
-                   : _mm256_loadu_si256(reinterpret_cast<const __m256i*>(indices));
-      const auto present = _mm256_cmpneq_epi32_mask(places, _mm256_set1_epi32(absent<Index>));
-      return {same_bits<Pack<Real>>(_mm512_mask_i32gather_pd(_mm512_setzero_pd(), present, places, from, 8))};
-    }
-#endif
-    return collect([&](int lane) KARPOS_INLINED {
-      return indices[lane] == absent<Index> ? &zero : from + indices[lane];
-    });
+    return collect([&](int lane) KARPOS_INLINED { return from + indices[lane]; });
   }
 
   template <class To>
@@ -140,15 +122,10 @@ struct Lanes {
   KARPOS_INLINE Lanes operator-(Lanes other) const { return {parts - other.parts}; }
   KARPOS_INLINE Lanes operator*(Real factor) const { return {parts * Pack<Real>(factor)}; }
 
-  KARPOS_INLINE Lanes operator*(Lanes other) const {
-    if constexpr (is_complex<Number>) {
-      const auto own = same_bits<Vector<Real>>(parts);
-      return {build([&](int part) KARPOS_INLINED { return own[part & ~1]; }) * other.parts +
-              build([&](int part) KARPOS_INLINED { return own[part | 1]; }) * other.times_i()};
-    } else {
-      return {parts * other.parts};
-    }
-  }
+  KARPOS_INLINE Lanes operator*(Lanes other) const { return times<false>(other); }
+
+  /// Zero times anything, even infinity, is zero.
+  KARPOS_INLINE Lanes times_unless_zero(Lanes other) const { return times<true>(other); }
 
   KARPOS_INLINE Pack<Real> times_i() const {
     const auto own = same_bits<Vector<Real>>(parts);
@@ -166,6 +143,20 @@ struct Lanes {
   using Vector = typename Native<Part>::Type;
 
   static inline const Number zero = 0;
+
+  template <bool keeps_zeros>
+  KARPOS_INLINE Lanes times(Lanes other) const {
+    const auto product = [](Pack<Real> own, Pack<Real> factor) KARPOS_INLINED {
+      return own * (keeps_zeros ? xsimd::select(own != Pack<Real>(0), factor, Pack<Real>(0)) : factor);
+    };
+    if constexpr (is_complex<Number>) {
+      const auto own = same_bits<Vector<Real>>(parts);
+      return {product(build([&](int part) KARPOS_INLINED { return own[part & ~1]; }), other.parts) +
+              product(build([&](int part) KARPOS_INLINED { return own[part | 1]; }), other.times_i())};
+    } else {
+      return {product(parts, other.parts)};
+    }
+  }
 
   template <class PartAt, int... part>
   KARPOS_INLINE static Pack<Real> build(const PartAt& at, std::integer_sequence<int, part...> /*all*/) {

@@ -1,0 +1,101 @@
+#include "solvers/module/module.hpp"
+
+#include "solvers/market/read.hpp"
+#include "solvers/systems.hpp"
+#include "support/program.hpp"
+
+namespace karpos::test {
+namespace {
+
+using linear_system::module;
+
+const std::string banner = "%%MatrixMarket matrix array real general\n",
+                  matrix = banner + "2 2\n2\n0\n1\n4\n";
+
+std::vector<double> solution(const Path& folder) {
+  const Path file = folder / "solution.mtx";
+  return solvers::market::read_columns<double>(file,
+                                               Partition::even({}, solvers::market::read_header(file).rows));
+}
+
+TEST(SolveCommand, WritesTheSolutionAndAReport) {
+  const Scratch scratch;
+  scratch.write("A.mtx", matrix);
+  scratch.write("b #1: [x].mtx", banner + "2 2\n3\n4\n4\n8\n");
+  EXPECT_EQ(shell(scratch, "karpos solve A.mtx 'b #1: [x].mtx'").status, 0);
+  EXPECT_THAT(solution(scratch / "A.out"), testing::Pointwise(testing::DoubleNear(1e-7), {1, 1, 1, 2}));
+  EXPECT_THAT(read_file(scratch / "A.out/report.html"),
+              testing::AllOf(HasSubstr("relative residual"), HasSubstr("Sparsity of A"),
+                             HasSubstr("data:image/png")));
+}
+
+TEST(SolveCommand, AFailureHasStatus3AndLeavesNoSolution) {
+  const Scratch scratch;
+  scratch.write("A.mtx", matrix);
+  EXPECT_EQ(shell(scratch, "karpos solve A.mtx").status, 0);
+  const Finished failed = shell(scratch, "karpos solve A.mtx --overwrite --set solver.max_iterations=0");
+  EXPECT_EQ(failed.status, 3);
+  EXPECT_THAT(failed.errors, HasSubstr("iteration limit"));
+  EXPECT_FALSE(exists(scratch / "A.out/solution.mtx"));
+  EXPECT_EQ(read_summary(scratch / "A.out")["results.converged"].text, "false");
+}
+
+TEST(SolveCommand, FilesOfTheWrongShapeAreRefusedBeforeAnythingIsWritten) {
+  const Scratch scratch;
+  scratch.write("A.mtx", matrix);
+  scratch.write("b.mtx", banner + "3 1\n1\n2\n3\n");
+  for (const char* files : {"A.mtx b.mtx", "b.mtx"}) {
+    const Finished failed = shell(scratch, text("karpos solve --output here ", files));
+    EXPECT_EQ(failed.status, 2);
+    EXPECT_THAT(failed.errors, testing::AllOf(HasSubstr("b.mtx:2:"), HasSubstr("3 x 1")));
+    EXPECT_FALSE(exists(scratch / "here"));
+  }
+}
+
+TEST(LinearSystemParallel, TheGeneratedMatrixIsTheDocumentedOne) {
+  const Scratch scratch;
+  run(module(),
+      "{module: linear_system, matrix: {poisson: [9, 7, 5], coefficient: 2, velocity: [0.5, 0, 0]}}",
+      scratch / "a");
+  const auto same =
+      Grid{.points = {9, 7, 5}, .coefficient = [](int, int) { return 2; }, .velocity = 0.5}.matrix();
+  EXPECT_LE(residual_of(same, std::vector(same.rows(), 1.0), solution(scratch / "a")), 1e-8);
+}
+
+TEST(LinearSystemParallel, ShufflingOnlyPermutesTheSolution) {
+  const Scratch scratch;
+  const std::string input = "{module: linear_system, matrix: {poisson: [31, 17], coefficient: 1 + x * y}}";
+  run(module(), input, scratch / "a");
+  run(module(), input, scratch / "b", {{"matrix.shuffle=true"}});
+  auto plain = solution(scratch / "a"), mixed = solution(scratch / "b");
+  EXPECT_THAT(mixed, Not(testing::Pointwise(testing::DoubleNear(1e-6), plain)));
+  std::ranges::sort(plain);
+  std::ranges::sort(mixed);
+  EXPECT_THAT(mixed, testing::Pointwise(testing::DoubleNear(1e-6), plain));
+}
+
+TEST(LinearSystemParallel, ASolveGoesOnFromACheckpointOrAGuess) {
+  const Scratch scratch;
+  const std::string input =
+      "{module: linear_system, matrix: {poisson: [60, 50]}, rhs: row_sums, solver: {preconditioner: none}}";
+  EXPECT_EQ(run(module(), input, scratch / "a", {.wall_time = "0:00"}), Exit::stopped_early);
+  EXPECT_FALSE(exists(scratch / "a/solution.mtx"));
+  EXPECT_EQ(run(module(), input, scratch / "a", {.resume = true}), Exit::done);
+  EXPECT_THAT(solution(scratch / "a"), testing::Each(testing::DoubleNear(1, 1e-6)));
+  run(module(), input, scratch / "b", {{"guess=" + (scratch / "a/solution.mtx").string()}});
+  EXPECT_EQ(number(read_summary(scratch / "b")["results.iterations"]), 0);
+}
+
+TEST(Examples, LinearSystemsConvergeWithMultigrid) {
+  for (const auto& [name, input] : read_tree("config/linear_system")) {
+    const Scratch scratch;
+    run(module(), input, scratch / "a");
+    const Node results = read_summary(scratch / "a")["results"];
+    EXPECT_EQ(results["preconditioner"].text, "amg") << name;
+    EXPECT_LE(number(results["iterations"]), 35) << name;
+    EXPECT_LE(number(results["relative_residual"]), 1e-8) << name;
+  }
+}
+
+}  // namespace
+}  // namespace karpos::test
