@@ -103,7 +103,8 @@ void Engine<Wide>::update_values(std::span<const Wide> values) {
 template <class Wide>
 void Engine<Wide>::take_values() {
   const Timed timed(survey_seconds_);
-  result_ = {.outcome = Outcome::setup_failed, .reason = "no solve has begun"};
+  result_ = Result();
+  end(Outcome::setup_failed, "no solve has begun");
   Matrix<Wide>& matrix = problem_.matrix =
       is_sorted_ ? given_
                  : Matrix<Wide>::of_global(sorted_and_merged<Wide>(given_, partition_.total()), partition_,
@@ -143,7 +144,9 @@ void Engine<Wide>::begin(std::span<const Wide> b, std::span<const Wide> x, int c
     choices_ = choices_for(options_, problem_.survey);
     chosen_ = 0;
   }
-  result_ = {.setup_seconds = std::exchange(survey_seconds_, 0), .remarks = describe(problem_.survey)};
+  result_ = Result();
+  result_.setup_seconds = std::exchange(survey_seconds_, 0);
+  result_.remarks = describe(problem_.survey);
   columns_ = columns;
   width_ = divide_up(columns, divide_up(columns, widest_batch));
   batch_ = batch_iterations_ = 0;

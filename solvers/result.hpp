@@ -36,7 +36,7 @@ struct Remarks {
 };
 
 /// How a solve went. Of several right-hand sides, it tells of the worst.
-struct [[nodiscard]] Result {
+struct Result {
   Outcome outcome = Outcome::running;
   std::string reason;            ///< For people to read; empty if it converged.
   double relative_residual = 1;  ///< |b - A x| / |b|, recomputed in double.

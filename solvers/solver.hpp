@@ -28,7 +28,7 @@ class Solver {
 
   /// `x` holds the first guess, and gets the answer. Several right-hand sides follow each other in both.
   /// The first solve with new values builds the preconditioner.
-  Result solve(std::span<const Value> b, std::span<Value> x, int right_hand_sides = 1);
+  [[nodiscard]] Result solve(std::span<const Value> b, std::span<Value> x, int right_hand_sides = 1);
 
   /// The same in steps: `begin`, then `advance` while the result's outcome is `running`.
   void begin(std::span<const Value> b, std::span<const Value> x, int right_hand_sides = 1);

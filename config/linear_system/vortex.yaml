@@ -4,4 +4,4 @@ constants: {n: 300}
 matrix:
   poisson: [n, n]
   velocity: ["sin(pi*x/n) * cos(pi*y/n)", "-cos(pi*x/n) * sin(pi*y/n)"]
-solver: {method: fgmres, preconditioner: amg, rtol: 1e-8}
+solver: {method: bicgstab, preconditioner: amg, rtol: 1e-8}

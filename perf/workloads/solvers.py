@@ -1,4 +1,4 @@
-"""Set-up and solution of four sparse systems, against the fastest setting of PETSc and ViennaCL."""
+"""Set-up and solution of four sparse systems, against the fastest setting of the peers."""
 
 import os
 import sys
@@ -49,7 +49,19 @@ class ViennaCl:
         return ["env", f"OMP_NUM_THREADS={threads}", "OMP_PROC_BIND=spread", *driver]
 
 
-Setting = Petsc | ViennaCl
+@dataclass(frozen=True)
+class Cusparse:
+    job: str
+
+    @property
+    def label(self) -> str:
+        return f"{self.job} with Jacobi, by cuSPARSE and cuBLAS calls"
+
+    def command(self, matrix: str, _threads: int) -> list[object]:
+        return ["./cusparse", matrix, TOLERANCE, self.job]
+
+
+Setting = Petsc | ViennaCl | Cusparse
 
 # Both stop on the residual itself, not on the preconditioned one.
 METHODS = {
@@ -108,6 +120,19 @@ class Outcome:
     solution_norm: float
 
 
+def matrices(karpos: Karpos) -> Iterator[str]:
+    """Writes each matrix in turn, and yields its name."""
+    for name in CANDIDATES:
+        run([sys.executable if karpos.on_gpu else PYTHON, FOLDER / "matrices.py", name], karpos.scratch)
+        yield name
+        for suffix in ("mtx", "csr"):
+            (karpos.scratch / f"{name}.{suffix}").unlink()
+
+
+def prepare_cusparse(scratch: Path) -> None:
+    run(["nvcc", "-O2", FOLDER / "cusparse.cpp", "-lcusparse", "-lcublas", "-o", "cusparse"], scratch)
+
+
 def prepare_peers(scratch: Path) -> None:
     try:
         run([PYTHON, "-c", "import scipy; from petsc4py import PETSc"], scratch)
@@ -143,6 +168,8 @@ def run_karpos(karpos: Karpos, name: str) -> Outcome:
 
 
 def fastest_setting(karpos: Karpos, name: str) -> Setting:
+    if karpos.on_gpu:
+        return Cusparse("bicgstab" if name == "convection" else "cg")
     trials: dict[Setting, float] = {}
     for setting in CANDIDATES[name]:
         try:
@@ -157,11 +184,8 @@ def fastest_setting(karpos: Karpos, name: str) -> Setting:
 
 
 def compare(karpos: Karpos, repeats: int) -> Iterator[Row]:
-    if karpos.on_gpu:
-        raise ComparisonError("the solvers workload needs a CPU build")
-    prepare_peers(karpos.scratch)
-    for name in CANDIDATES:
-        run([PYTHON, FOLDER / "matrices.py", name], karpos.scratch)
+    (prepare_cusparse if karpos.on_gpu else prepare_peers)(karpos.scratch)
+    for name in matrices(karpos):
         setting = fastest_setting(karpos, name)
         karpos_times, peer_times = [], []
         for _ in range(repeats):
@@ -176,5 +200,3 @@ def compare(karpos: Karpos, repeats: int) -> Iterator[Row]:
             peer_times.append(theirs.seconds)
         label = f"{setting.label}; {theirs.iterations} iterations to Karpos's {ours.iterations}"
         yield Row(name, median(karpos_times), median(peer_times), label, ROWS)
-        for suffix in ("mtx", "csr"):
-            (karpos.scratch / f"{name}.{suffix}").unlink()

@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <fstream>
 #include <iomanip>
 #include <iostream>
 #include <sstream>
@@ -30,6 +29,8 @@
 #include <viennacl/linalg/prod.hpp>
 #include <viennacl/vector.hpp>
 
+#include "csr_file.hpp"
+
 namespace {
 
 namespace linalg = viennacl::linalg;
@@ -39,30 +40,9 @@ using Vector = viennacl::vector<double>;
 constexpr unsigned most_iterations = 5000;
 constexpr int most_passes = 5;
 
-struct Arrays {
-  std::vector<unsigned> starts, columns;
-  std::vector<double> values;
-
-  unsigned size() const { return starts.size() - 1; }
-  void copy_to(Matrix& matrix) const {
-    matrix.set(starts.data(), columns.data(), values.data(), size(), size(), values.size());
-  }
-};
-
-template <class Value>
-std::vector<Value> read_array(std::istream& file, std::size_t count) {
-  std::vector<Value> values(count);
-  if (!file.read(reinterpret_cast<char*>(values.data()), count * sizeof(Value))) {
-    throw std::runtime_error("cannot read the matrix");
-  }
-  return values;
-}
-
-Arrays read_matrix(const std::string& path) {
-  std::ifstream file(path, std::ios::binary);
-  const auto counts = read_array<unsigned>(file, 2);
-  return {read_array<unsigned>(file, counts[0] + 1), read_array<unsigned>(file, counts[1]),
-          read_array<double>(file, counts[1])};
+void copy(const Arrays& arrays, Matrix& matrix) {
+  matrix.set(arrays.starts.data(), arrays.columns.data(), arrays.values.data(), arrays.size(), arrays.size(),
+             arrays.values.size());
 }
 
 // Reverse Cuthill-McKee from a row of least degree, for a connected matrix. ViennaCL's own takes a vector
@@ -197,9 +177,9 @@ void time_setting(const Arrays& arrays, double tolerance, const std::string& set
   std::istringstream(setting) >> method >> preconditioner >> ordering;
   const bool reorder = ordering == "reorder";
   Matrix matrix;
-  if (!reorder) arrays.copy_to(matrix);
+  if (!reorder) copy(arrays, matrix);
   const double start_time = omp_get_wtime();
-  if (reorder) reordered(arrays).copy_to(matrix);
+  if (reorder) copy(reordered(arrays), matrix);
   const Outcome outcome = solve(matrix, tolerance, method, preconditioner);
   std::cout << std::setprecision(17) << outcome.end_time - start_time << ' ' << outcome.iterations << ' '
             << outcome.relative_residual << ' ' << outcome.solution_norm << std::endl;

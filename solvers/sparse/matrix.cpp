@@ -3,6 +3,8 @@
 
 #include <unordered_map>
 
+#include "solvers/sparse/library.hpp"
+
 namespace karpos::solvers {
 namespace {
 
@@ -111,7 +113,8 @@ LocalRows<Number> transpose(const StackedRows<Number>& rows, int columns) {
         });
     result = LocalRows<Number>::of_lengths("sparse::transpose", lengths);
   }
-  return result;
+  // A GPU's threads fill a row in any order, on which later sums would depend.
+  return on_gpu ? sorted_and_merged(result, rows.count()) : result;
 }
 
 }  // namespace

@@ -79,11 +79,11 @@ struct Slicer {
   }
 
   KARPOS_INLINE bool is_exact_when_narrow(const Band& band) const {
-    if (std::is_same_v<Number, Narrow> || row_scale != nullptr) return false;
-    for (int entry = rows.offsets[band.first]; entry < rows.offsets[band.first + band.height]; ++entry) {
-      if (static_cast<Wide>(static_cast<Narrow>(rows.values[entry])) != rows.values[entry]) return false;
-    }
-    return true;
+    bool is_exact = !std::is_same_v<Number, Narrow> && row_scale == nullptr;
+    for (int entry = rows.offsets[band.first]; is_exact && entry < rows.offsets[band.first + band.height];
+         ++entry)
+      is_exact = static_cast<Wide>(static_cast<Narrow>(rows.values[entry])) == rows.values[entry];
+    return is_exact;
   }
 
   KARPOS_INLINE Slice plan_indexed(const Band& band, int& piece_count) const {

@@ -78,7 +78,7 @@ TEST(LinearSystemParallel, ASolveGoesOnFromACheckpointOrAGuess) {
   const Scratch scratch;
   const std::string input =
       "{module: linear_system, matrix: {poisson: [60, 50]}, rhs: row_sums, solver: {preconditioner: none}}";
-  EXPECT_EQ(run(module(), input, scratch / "a", {.wall_time = "0:00"}), Exit::stopped_early);
+  EXPECT_EQ(run(module(), input, scratch / "a", {.wall_time = "0:0.000000001"}), Exit::stopped_early);
   EXPECT_FALSE(exists(scratch / "a/solution.mtx"));
   EXPECT_EQ(run(module(), input, scratch / "a", {.resume = true}), Exit::done);
   EXPECT_THAT(solution(scratch / "a"), testing::Each(testing::DoubleNear(1, 1e-6)));

@@ -56,8 +56,9 @@ TEST(IluParallel, ConjugateGradientsGetPositivePivots) {
 
 TEST(IluParallel, ALargeSystemIsSubstitutedInParallel) {
   const auto matrix = Grid{{40, 36, 30}}.matrix();
-  EXPECT_THAT(solve(matrix, ilu({}, Method::cg)), ConvergesWithin(ranks().size() == 1 ? 42 : 55));
-  EXPECT_THAT(solve(matrix, ilu({1}, Method::cg)), ConvergesWithin(ranks().size() == 1 ? 32 : 50));
+  // PETSc takes 45 and 31 iterations on one rank.
+  EXPECT_THAT(solve(matrix, ilu({}, Method::cg)), ConvergesWithin(ranks().size() == 1 ? 45 : 55));
+  EXPECT_THAT(solve(matrix, ilu({1}, Method::cg)), ConvergesWithin(ranks().size() == 1 ? 31 : 50));
 }
 
 TEST(ChebyshevParallel, ItsDegreeDividesTheIterations) {
@@ -74,7 +75,7 @@ TEST(ChebyshevParallel, ItsDegreeDividesTheIterations) {
 TEST(AmgParallel, IterationsHardlyGrowWithTheGrid) {
   for (const std::array<int, 3> points :
        {std::array{12, 11, 10}, {50, 48, 46}, {300, 200, 1}, {3000, 1, 1}}) {
-    const auto solved = solve(Grid{points}.matrix());
+    const auto solved = solve(Grid{points}.matrix(), amg);
     EXPECT_THAT(solved, ConvergesWithin(30));
     EXPECT_THAT(solved.said(), HasSubstr("operator complexity 1."));
   }

@@ -1,0 +1,3 @@
+add_executable(sparse_kernels EXCLUDE_FROM_ALL sparse_kernels.cpp)
+karpos_use_kernels(sparse_kernels)
+target_link_libraries(sparse_kernels PRIVATE karpos_linear_system Kokkos::kokkoskernels)
