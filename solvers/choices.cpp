@@ -5,6 +5,7 @@
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
+#include "parallel/backend.hpp"
 
 namespace karpos::solvers {
 namespace {
@@ -20,10 +21,12 @@ std::vector<Choice> ladder(const Survey& matrix) {
   const Method short_method = is_definite ? Method::cg : Method::bicgstab;
   std::vector<Choice> choices;
 
-  // AMG costs about as much as 150 iterations with Jacobi, which is more than a mass matrix or a short
-  // implicit step needs.
-  if ((is_definite || is_nearly_dominant) && matrix.mean_row_sum > 0.05) {
-    choices.push_back({short_method, Preconditioner::jacobi, is_definite ? 20 : 10});
+  // On a CPU, AMG costs about as much as 150 iterations with Jacobi, which is more than a mass matrix or a
+  // short implicit step needs. On a GPU that is far from full, it costs over a thousand.
+  const bool is_light_work = Backend::is_gpu() && matrix.entries < 3e7;
+  if ((is_definite || is_nearly_dominant) && (matrix.mean_row_sum > 0.05 || is_light_work)) {
+    choices.push_back(
+        {short_method, Preconditioner::jacobi, (is_light_work ? 200 : 20) / (is_definite ? 1 : 2)});
   }
   if (is_definite || is_nearly_dominant)
     choices.push_back({short_method, Preconditioner::amg, is_definite ? 200 : 15});

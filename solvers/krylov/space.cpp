@@ -1,5 +1,7 @@
 #include "solvers/krylov/space.hpp"
 
+#include <climits>
+
 #include "base/hash.hpp"
 
 namespace karpos::solvers {
@@ -20,16 +22,10 @@ struct KeepTotal {
   KARPOS_INLINE void operator()(int index, const double* total) const { totals[index] = *total; }
 };
 
-/// Rows that a group walks. A GPU wants many groups, but few enough sums to add up in one block.
-int span_of(int rows) {
-  constexpr int most_groups = 4096, cached_rows = 2048;
-  return on_gpu ? round_up(divide_up(std::max(rows, 1), most_groups), detail::group_threads) : cached_rows;
-}
-
 }  // namespace
 
 Space::Space(Communicator ranks, int rows, int spare)
-    : ranks_(std::move(ranks)), rows_(rows), spare_(spare), span_(span_of(padded(rows))) {}
+    : ranks_(std::move(ranks)), rows_(rows), spare_(spare) {}
 
 template <class Number>
 OwnedVectors<Number> Space::vectors(const std::string& label, int columns) const {
@@ -61,7 +57,9 @@ void Space::randomise(const Vectors<Number>& vectors, int seed) const {
 }
 
 int Space::prepare(int columns, int reals) {
-  const int groups = std::max(1, divide_up(padded(rows_), span_));
+  // A GPU gets whole waves of blocks, but few enough sums to add up in one.
+  const int groups =
+      std::clamp(divide_up(padded(rows_), detail::group_span), 1, on_gpu ? 12 * processor_count() : INT_MAX);
   if (reals == 0) return groups;
   columns_ = columns;
   reals_ = reals;

@@ -5,13 +5,14 @@
 namespace karpos::solvers {
 namespace detail {
 
-/// A group of threads walks a span of rows: a block's worth on a GPU, and one thread on a CPU.
+/// A group is a block of a GPU, which strides through all the rows, or a CPU thread, which walks one span.
 inline constexpr int group_threads = on_gpu ? 256 : 1, group_warps = group_threads / warp_size;
+inline constexpr int group_span = on_gpu ? group_threads : 2048;
 
 template <class Number, int sums, class Body>
 struct Sweep {
   Body body;
-  int rows, span, columns, warps;
+  int rows, groups, columns, warps;
   double* partial;  ///< By column, sum, part and warp.
 
   KARPOS_INLINE void operator()(int item) const {
@@ -21,9 +22,10 @@ struct Sweep {
               group = item / group_threads / columns;
     const Body own = body;  // which no store can change, so its members stay in registers
     LaneSum<Number> totals[sums + 1];
-    const int end = group * span + min(span, rows - group * span);
-    for (int row = group * span + thread; row < end; row += group_threads * lanes) {
-      own(Cursor<Number>{row, column}, totals);
+    const int first = group * group_span, end = on_gpu ? rows : min(rows, first + group_span),
+              stride = on_gpu ? groups * group_span : lanes;
+    for (int row = first + thread; row < end; row += stride) {
+      own(Cursor<Number>{row, column, row + stride < end ? row + stride : row}, totals);
     }
     KARPOS_UNROLL
     for (int index = 0; index < sums * parts; ++index) {
@@ -36,14 +38,14 @@ struct Sweep {
 
 template <class Wide, int sums, class Use>
 struct Conclude {
-  static constexpr int reals = sums * sizeof(Wide) / sizeof(double), team_size = 512;
+  static constexpr int reals = sums * sizeof(Wide) / sizeof(double), team_size = 512, batch = 8;
   Use use;
   const double* partial;
   int warps;
 
   KARPOS_INLINE void add(int column, int warp, double* parts) const {
     for (int index = 0; index < reals; ++index)
-      parts[index] += partial[(column * reals + index) * warps + warp];
+      parts[index] += warp < warps ? partial[(column * reals + index) * warps + warp] : 0;
   }
 
   KARPOS_INLINE void hand_over(int column, const double* parts) const {
@@ -61,7 +63,10 @@ struct Conclude {
   KARPOS_INLINE void operator()(const Team& team) const {
     const int column = team.league_rank();
     double parts[reals] = {};
-    for (int warp = team.team_rank(); warp < warps; warp += team_size) add(column, warp, parts);
+    for (int first = team.team_rank(); first < warps; first += batch * team_size) {
+      KARPOS_UNROLL
+      for (int step = 0; step < batch; ++step) add(column, first + step * team_size, parts);
+    }
     for (double& part : parts) team.team_reduce(Kokkos::Sum<double>(part));
     if (team.team_rank() == 0) hand_over(column, parts);
   }
@@ -99,7 +104,7 @@ class Space {
     const int groups = prepare(columns, sums * (is_complex<Number> ? 2 : 1));
     for_each_index(
         label, groups * columns * detail::group_threads,
-        detail::Sweep<Number, sums, Body>{body, padded(rows_), span_, columns, warps_, partial_.data()});
+        detail::Sweep<Number, sums, Body>{body, padded(rows_), groups, columns, warps_, partial_.data()});
   }
 
   /// Calls `use(column, const Wide* totals)` on the device with the sums of the last sweep that formed any.
@@ -134,7 +139,7 @@ class Space {
   const std::vector<double>& sum_over_ranks();
 
   Communicator ranks_;
-  int rows_, spare_, span_;
+  int rows_, spare_;
   int columns_ = 0, reals_ = 0, warps_ = 0;  ///< Of the last sums.
   Buffer<double> partial_, totals_;
   std::vector<double> host_totals_;

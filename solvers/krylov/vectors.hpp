@@ -33,6 +33,7 @@ struct OwnedVectors : Vectors<Number> {
 template <class Number>
 struct Cursor {
   int row, column;
+  int next_row;  ///< Where the thread goes next, or else `row`.
 
   template <class Stored>
   KARPOS_INLINE Lanes<Number> operator[](const Vectors<Stored>& from) const {

@@ -40,7 +40,14 @@ struct Formula {
   Location location;
   double floor = -HUGE_VAL;
 
+  /// The input's checks have dealt with a constant.
+  double constant = expression.is_constant() ? expression({}) : 0;
+
   double operator()(const std::array<int, 3>& index) const {
+    return expression.is_constant() ? constant : at(index);
+  }
+
+  double at(const std::array<int, 3>& index) const {
     Point point{.spacing = {1, 1, 1}};
     for (int axis = 0; axis < 3; ++axis) point.position[axis] = point.index[axis] = index[axis];
     const double value = expression(point);
@@ -72,15 +79,15 @@ solvers::Csr<double> poisson(const Node& matrix, std::uint64_t seed, const solve
   const Shuffle shuffle(rows.total(), seed);
 
   // In the grid's own order each coefficient is found once, for a window that moves along.
-  const int reach = strides[axes - 1], window = 2 * reach + 1;
+  const int reach = strides[axes - 1], window = static_cast<int>(std::bit_ceil(2U * reach + 1));
   std::vector<double> recent(is_shuffled || coefficient.expression.is_constant() ? 0 : window);
   std::int64_t next_unknown = std::max(0, rows.first() - reach);
   const auto coefficient_at = [&](int point) {
     if (coefficient.expression.is_constant()) return coefficient({});
     if (is_shuffled) return coefficient(index_of(point));
     for (; next_unknown <= point; ++next_unknown)
-      recent[next_unknown % window] = coefficient(index_of(static_cast<int>(next_unknown)));
-    return recent[point % window];
+      recent[next_unknown & (window - 1)] = coefficient(index_of(static_cast<int>(next_unknown)));
+    return recent[point & (window - 1)];
   };
 
   const std::size_t most_entries = std::size_t{1} * rows.own() * (2 * axes + 1);
@@ -89,12 +96,14 @@ solvers::Csr<double> poisson(const Node& matrix, std::uint64_t seed, const solve
   solvers::Csr<double> made;
   reserve_huge(made.columns, most_entries);
   reserve_huge(made.values, most_entries);
-  std::vector<std::pair<int, double>> entries;
   for (int row = rows.first(); row < rows.first() + rows.own(); ++row) {
     const int point = is_shuffled ? shuffle(row, true) : row;
     const auto index = index_of(point);
     const double own = coefficient_at(point);
-    entries.assign(1, {row, 0});
+    // The diagonal lies in the middle, and neighbours outside the grid have no column.
+    std::array<std::pair<int, double>, 7> entries;
+    entries.fill({-1, 0});
+    entries[3].first = row;
     for (int axis = 0; axis < axes; ++axis) {
       const double speed = velocity[axis](index);
       for (const int side : {-1, 1}) {
@@ -102,12 +111,15 @@ solvers::Csr<double> poisson(const Node& matrix, std::uint64_t seed, const solve
         const int neighbour = is_inside ? point + side * strides[axis] : point;
         const double other = coefficient_at(neighbour);
         const double weight = (other == own ? own : 2 / (1 / own + 1 / other)) + std::max(0.0, -side * speed);
-        entries.front().second += weight;
-        if (is_inside) entries.emplace_back(is_shuffled ? shuffle(neighbour, false) : neighbour, -weight);
+        entries[3].second += weight;
+        if (is_inside)
+          entries[3 + side * (axis + 1)] = {is_shuffled ? shuffle(neighbour, false) : neighbour, -weight};
       }
     }
-    std::ranges::sort(entries, {}, &std::pair<int, double>::first);
-    for (const auto& [column, value] : entries) made.add(column, value);
+    if (is_shuffled) std::ranges::sort(entries);
+    for (const auto& [column, value] : entries) {
+      if (column >= 0) made.add(column, value);
+    }
     made.end_row();
   }
   return made;

@@ -15,10 +15,12 @@ struct Row {
 
 /// For a short row that a CPU is about to read, out of order.
 template <class Number>
-KARPOS_INLINE void prefetch_row(const Row<Number>& row) {
-  prefetch(row.columns);
-  prefetch(row.values);
-  prefetch(row.values + row.length);
+KARPOS_INLINE void prefetch_row([[maybe_unused]] const Row<Number>& row) {
+  if constexpr (!on_gpu) {
+    prefetch(row.columns);
+    prefetch(row.values);
+    prefetch(row.values + row.length);
+  }
 }
 
 /// Compressed rows as a kernel sees them.

@@ -123,8 +123,8 @@ LocalRows<Wide> fused_product(const Rows<Wide>& r, const StackedRows<Wide>& a, c
 template <class Wide>
 LocalRows<Wide> local_product(const LocalRows<Wide>& r, const Stack<Wide>& a, const Stack<Wide>& p) {
   if constexpr (on_gpu) {
-    const auto left = library_product(r, a.joined(), a.local_columns());
-    return library_product(left, p.joined(), p.local_columns());
+    // A P has far shorter rows than R A, and the library's work space grows with the longest.
+    return library_product(r, library_product(a.joined(), p.joined(), p.local_columns()), p.local_columns());
   } else {
     return fused_product(r.rows(), a.rows(), p.rows());
   }

@@ -19,7 +19,7 @@ struct Combine {
     for (const Term& term : terms) {
       if (term.vectors) sum = sum + at[term.vectors] * term.factor;
     }
-    at.store(y, sum + matrix.product(x.vectors.column(at.column), at.row) * x.factor);
+    at.store(y, sum + matrix.product(x.vectors.column(at.column), at.row, at.next_row) * x.factor);
   }
 };
 
@@ -29,7 +29,7 @@ struct ProductAndDot {
   Vectors<Number> x, y, with;
 
   KARPOS_INLINE void operator()(Cursor<Number> at, LaneSum<Number>* sums) const {
-    const auto other = at[with], product = matrix.product(x.column(at.column), at.row);
+    const auto other = at[with], product = matrix.product(x.column(at.column), at.row, at.next_row);
     sums[0].add_product(other, product);
     sums[1].add_product(product, product);
     at.store(y, product);

@@ -50,21 +50,27 @@ struct Slices {
   const Slice* slices;
   const Line* lines;
 
-  /// Some neighbouring rows of A x, from `row` on.
-  KARPOS_INLINE Lanes<Number> product(const Number* x, int row) const {
+  /// Some neighbouring rows of A x, from `row` on. The thread will come to `next_row` after them.
+  KARPOS_INLINE Lanes<Number> product(const Number* x, int row, [[maybe_unused]] int next_row) const {
+    using Narrow = NarrowOf<Number>;
     const Slice slice = slices[static_cast<unsigned>(row) / slice_height];
-    if constexpr (!std::is_same_v<Number, NarrowOf<Number>>) {
-      if (slice.is_narrow) return product<NarrowOf<Number>>(slice, x, row);
+    [[maybe_unused]] const int next_line = slices[static_cast<unsigned>(next_row) / slice_height].first_line;
+    const Values sum = !std::is_same_v<Number, Narrow> && slice.is_narrow ? product<Narrow>(slice, x, row)
+                                                                          : product<Number>(slice, x, row);
+    // A GPU would otherwise wait for the slice, then for its lines, and then for x.
+    if constexpr (on_gpu) {
+      prefetch(lines + next_line + (row & 1));
+      if (slice.form <= SliceForm::diagonals) prefetch(x + next_row);
     }
-    return product<Number>(slice, x, row);
+    return sum;
   }
 
  private:
   using Values = Lanes<Number>;
 
   /// A CPU's own prefetching does not keep one long stream at full speed.
-  KARPOS_INLINE static void read_ahead(const void* place) {
-    prefetch(static_cast<const char*>(place) + 4096);
+  KARPOS_INLINE static void read_ahead([[maybe_unused]] const void* place) {
+    if constexpr (!on_gpu) prefetch(static_cast<const char*>(place) + 4096);
   }
 
   /// A GPU thread issues the loads of several terms before it uses the first.

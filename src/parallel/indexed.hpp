@@ -58,9 +58,11 @@ void for_each_index(const std::string& label, int count, const Body& body) {
   if (count > 0) Kokkos::parallel_for(label, light_launch(Indices(0, count)), body);
 }
 
-/// Asks a CPU to bring a line into its cache.
+/// Asks for a line to be brought into the cache.
 KARPOS_INLINE void prefetch([[maybe_unused]] const void* address) {
-#if !KARPOS_GPU
+#if defined(__CUDA_ARCH__)
+  asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
+#elif !KARPOS_GPU
   __builtin_prefetch(address);
 #endif
 }

@@ -12,7 +12,7 @@
 namespace karpos {
 namespace {
 
-constexpr int timed_repeats = 5;
+constexpr int timed_repeats = 5, timed_whole_runs = 3;
 
 struct Timing {
   std::vector<double> seconds;  ///< Of each repeat, in rising order.
@@ -22,11 +22,12 @@ struct Timing {
 
 Timing time_benchmark(const Input& input, const Benchmark& benchmark, const Communicator& ranks) {
   const Cadence series = Cadence::of(input.settings["output.series"]);
+  const log::Hush hush;
   std::unique_ptr<Simulation> simulation;
   Clock clock;
   Timing timing;
   std::int64_t length = no_step_limit;
-  for (int repeat = 0; repeat <= timed_repeats; ++repeat) {
+  for (int repeat = 0; repeat <= (length == no_step_limit ? timed_whole_runs : timed_repeats); ++repeat) {
     // A stage with no set length is timed whole, from a fresh start.
     const bool starts = length == no_step_limit;
     if (starts) {

@@ -11,7 +11,7 @@ TEST(InterfaceParallel, NewValuesAndNewRightHandSidesReuseASolver) {
   // Sorted rows, unsorted ones, and ones that are worth renumbering.
   for (Csr<double> matrix : {small.matrix(), shuffled(small.matrix(), 1), shuffled(large.matrix(), 2)}) {
     const auto rows = Partition::even(ranks(), matrix.rows());
-    Solver solver(ranks(), share_of(matrix, rows).view());
+    Solver solver(ranks(), share_of(matrix, rows).view(), {.preconditioner = Preconditioner::amg});
     for (int round = 0; round < 4; ++round) {
       if (round >= 2) {
         for (double& value : matrix.values) value *= value > 0 ? 1.01e9 : 1e9;

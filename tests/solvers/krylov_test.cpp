@@ -130,7 +130,8 @@ TEST(KrylovParallel, ASingularSystemIsSolvedIfItHasASolution) {
   for (const double velocity : {0.0, 0.5}) {
     const auto matrix = Grid{.points = {30, 25, 9}, .velocity = velocity, .is_insulated = true}.matrix();
     const auto b = times(matrix, random_vector(matrix.rows(), 3));
-    EXPECT_THAT(solve(matrix, {}, b), ConvergesWithin(40));
+    EXPECT_TRUE(solve(matrix, {}, b).converged());
+    EXPECT_THAT(solve(matrix, {.preconditioner = Preconditioner::amg}, b), ConvergesWithin(40));
     EXPECT_FALSE(solve(matrix, {.limits = {.max_iterations = 100}}).converged());
   }
   EXPECT_EQ(solve(Grid{.points = {9, 9, 1}, .is_insulated = true}.matrix()).outcome, Outcome::inconsistent);

@@ -86,13 +86,15 @@ TEST(LinearSystemParallel, ASolveGoesOnFromACheckpointOrAGuess) {
   EXPECT_EQ(number(read_summary(scratch / "b")["results.iterations"]), 0);
 }
 
-TEST(Examples, LinearSystemsConvergeWithMultigrid) {
+TEST(Examples, LinearSystemsConverge) {
   for (const auto& [name, input] : read_tree("config/linear_system")) {
     const Scratch scratch;
     run(module(), input, scratch / "a");
     const Node results = read_summary(scratch / "a")["results"];
-    EXPECT_EQ(results["preconditioner"].text, "amg") << name;
-    EXPECT_LE(number(results["iterations"]), 35) << name;
+    if (!Backend::is_gpu()) {  // where Jacobi comes first
+      EXPECT_EQ(results["preconditioner"].text, "amg") << name;
+      EXPECT_LE(number(results["iterations"]), 35) << name;
+    }
     EXPECT_LE(number(results["relative_residual"]), 1e-8) << name;
   }
 }

@@ -53,9 +53,10 @@ TEST(ReferenceSystems, AreReadEntryForEntry) {
 TEST(ReferenceSystemsParallel, AreSolvedWithNoOptions) {
   KARPOS_REQUIRE_REFERENCE(case_file("ani4"));
   const auto check = [](const auto& matrix) {
-    EXPECT_THAT(solve(matrix), ConvergesWithin(1000));
-    EXPECT_THAT(solve_for_ones(matrix, {}), ConvergesWithin(1000));
-    EXPECT_THAT(solve_for_ones(matrix, {.single_precision = true}), ConvergesWithin(1000));
+    EXPECT_THAT(solve(matrix), ConvergesWithin(Backend::is_gpu() ? 3000 : 1000));
+    EXPECT_THAT(solve_for_ones(matrix, {}), ConvergesWithin(Backend::is_gpu() ? 3000 : 1000));
+    EXPECT_THAT(solve_for_ones(matrix, {.single_precision = true}),
+                ConvergesWithin(Backend::is_gpu() ? 3000 : 1000));
   };
   for (const Facts& each : facts) {
     SCOPED_TRACE(each.name);

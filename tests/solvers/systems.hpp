@@ -4,6 +4,7 @@
 #include <complex>
 
 #include "base/text.hpp"
+#include "parallel/backend.hpp"
 #include "solvers/partition.hpp"
 #include "solvers/solver.hpp"
 #include "support/support.hpp"
