@@ -33,9 +33,11 @@ struct alignas(16) Slice {
   SliceForm form;
   bool is_narrow;  ///< Its values are exact in single precision, and are held so.
 
-  KARPOS_INLINE std::int64_t index_bytes() const {
-    if (form <= SliceForm::diagonals) return round_up(width * 8, form == SliceForm::stencil ? 16 : 64);
-    return round_up<std::int64_t>(std::int64_t{width} * slice_height * (form == SliceForm::near ? 2 : 4), 64);
+  KARPOS_INLINE unsigned index_bytes() const {
+    const unsigned steps = width;
+    if (form == SliceForm::stencil) return round_up(steps * 8, 16U);
+    return round_up(
+        steps * (form == SliceForm::diagonals ? 8 : slice_height * (form == SliceForm::near ? 2 : 4)), 64U);
   }
 
   template <class Number>
@@ -73,15 +75,15 @@ struct Slices {
     if constexpr (!on_gpu) prefetch(static_cast<const char*>(place) + 4096);
   }
 
-  /// A GPU thread issues the loads of several terms before it uses the first.
+  /// A GPU thread issues the loads of several terms before it uses the first. Those past the width are not
+  /// wanted.
   template <class Term>
   KARPOS_INLINE static Values sum_of(int width, const Term& term) {
     constexpr int batch = !on_gpu ? 1 : is_complex<Number> ? 4 : 8;
     Values sum = Values::all(0);
     for (int first = 0; first < width; first += batch) {
       KARPOS_UNROLL
-      for (int step = first; step < first + batch; ++step)
-        sum = sum + term(min(step, width - 1), step < width);
+      for (int step = 0; step < batch; ++step) sum = sum + term(first + step, step < width - first);
     }
     return sum;
   }
@@ -89,35 +91,41 @@ struct Slices {
   template <class Stored>
   KARPOS_INLINE Values product(const Slice& slice, const Number* x, int row) const {
     const int lane = static_cast<int>(static_cast<unsigned>(row) % slice_height);
-    const auto* start = reinterpret_cast<const char*>(lines + slice.first_line);
-    const auto* values = reinterpret_cast<const Stored*>(start + slice.index_bytes());
+    const auto* start = opaque(reinterpret_cast<const char*>(lines + slice.first_line));
+    const auto* values = opaque(reinterpret_cast<const Stored*>(start + slice.index_bytes()) +
+                                (slice.form == SliceForm::stencil ? 0 : lane));
+    const Number* const origin = opaque(x + (slice.form <= SliceForm::diagonals ? row : slice.base));
     read_ahead(start);
     const auto along_diagonal = [&](int step, bool wanted) KARPOS_INLINED {
-      const Diagonal diagonal = reinterpret_cast<const Diagonal*>(start)[step];
-      return Values::load_where(x + (row + diagonal.offset), wanted ? diagonal.rows >> lane : 0);
+      const Diagonal diagonal =
+          reinterpret_cast<const Diagonal*>(start)[step];  // within the storage, if not wanted
+      return Values::load_where(origin + diagonal.offset, wanted ? diagonal.rows >> lane : 0);
     };
     const auto indexed = [&](const auto* columns) KARPOS_INLINED {
       return sum_of(slice.width, [&](int step, bool wanted) KARPOS_INLINED {
-        const int place = step * slice_height + lane;
+        const int place = min(step, slice.width - 1) * slice_height;
         read_ahead(columns + place);
         read_ahead(values + place);
         return Values::load(values + place)
-            .times_unless_zero(Values::gather(x + slice.base, columns + place, wanted));
+            .times_unless_zero(Values::gather(origin, columns + place, wanted));
       });
     };
     if (slice.form == SliceForm::stencil) {
       return sum_of(slice.width, [&](int step, bool wanted) KARPOS_INLINED {
-        return Values::all(static_cast<Number>(values[step])) * along_diagonal(step, wanted);
+        return Values::all(static_cast<Number>(wanted ? values[step] : Stored(0))) *
+               along_diagonal(step, wanted);
       });
     }
     if (slice.form == SliceForm::diagonals) {
       return sum_of(slice.width, [&](int step, bool wanted) KARPOS_INLINED {
-        read_ahead(values + (step * slice_height + lane));
-        return Values::load(values + (step * slice_height + lane)) * along_diagonal(step, wanted);
+        read_ahead(values + step * slice_height);
+        return (wanted ? Values::load(values + step * slice_height) : Values::all(0)) *
+               along_diagonal(step, wanted);
       });
     }
-    if (slice.form == SliceForm::near) return indexed(reinterpret_cast<const std::uint16_t*>(start));
-    return indexed(reinterpret_cast<const int*>(start));
+    if (slice.form == SliceForm::near)
+      return indexed(opaque(reinterpret_cast<const std::uint16_t*>(start) + lane));
+    return indexed(opaque(reinterpret_cast<const int*>(start) + lane));
   }
 };
 

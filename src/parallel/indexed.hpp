@@ -24,7 +24,7 @@ Buffer<Value> allocate(const std::string& label, std::size_t count) {
 /// A device copy of values that lie on the host or the device.
 template <class Value>
 Buffer<Value> copy_of(const std::string& label, const Value* values, std::size_t count) {
-  const auto copy = allocate<Value>(label, count);
+  auto copy = allocate<Value>(label, count);
   copy_bytes(copy.data(), values, count * sizeof(Value));
   return copy;
 }
