@@ -14,7 +14,7 @@ std::unique_ptr<Operator<Number>> preconditioner(Problem<WideOf<Number>>& proble
   const Preconditioner kind = choice.preconditioner;
   const bool divides =
       kind == Preconditioner::jacobi || kind == Preconditioner::chebyshev || kind == Preconditioner::amg;
-  if (divides && survey.zero_diagonal.count > survey.empty.count) {
+  if (divides && survey.lacks_diagonal()) {
     remarks.warnings.push_back(text(choice.preconditioner_name(), " uses 1 for the zero diagonal of ",
                                     survey.zero_diagonal.describe()));
   }
@@ -22,7 +22,7 @@ std::unique_ptr<Operator<Number>> preconditioner(Problem<WideOf<Number>>& proble
   if (kind == Preconditioner::ilu) {
     // A factor's entry takes a column, a level and a value, and for a time twice that.
     IluPlan plan = choice.ilu;
-    plan.must_sort = !problem.is_sorted;
+    plan.must_sort = problem.renumbering.has_value();
     if (plan.levels > 0) plan.most_entries = std::min(plan.most_entries, Backend::free_memory() / 48);
     return make_ilu<Number>(problem.matrix, plan, remarks);
   }

@@ -1,32 +1,10 @@
 #pragma once
 
-#include <optional>
-
-#include "solvers/amg/aggregation.hpp"
 #include "solvers/choices.hpp"
 #include "solvers/krylov/iteration.hpp"
-#include "solvers/sparse/sliced_matrix.hpp"
+#include "solvers/problem.hpp"
 
 namespace karpos::solvers {
-
-/// A matrix, with what all attempts on it share.
-template <class Wide>
-struct Problem {
-  Matrix<Wide> matrix;
-  bool is_sorted = true;
-  Survey survey;                       ///< Its rows have the caller's numbers.
-  std::vector<Aggregates> aggregates;  ///< They outlast a change of the values.
-
-  // These are made after the first preconditioner, whose set-up needs the most memory.
-  std::unique_ptr<SlicedMatrix<Wide>> sliced;
-  std::optional<Space> space;
-
-  void slice() {
-    if (sliced) return;
-    sliced = std::make_unique<SlicedMatrix<Wide>>(matrix);
-    space.emplace(matrix.ranks(), matrix.count(), sliced->spare());
-  }
-};
 
 /// A choice, built.
 template <class Wide>

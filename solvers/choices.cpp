@@ -10,40 +10,46 @@
 namespace karpos::solvers {
 namespace {
 
-/// Below this a matrix costs so little that one rank may as well factor it whole.
-constexpr double few_entries = 2e5;
+/// One rank may as well factor the whole of a matrix with few entries, and can still do so with many.
+constexpr double few_entries = 2e5, many_entries = 1e7;
 
 /// From cheap to sure.
 std::vector<Choice> ladder(const Survey& matrix) {
-  const bool is_definite = matrix.may_be_definite(),
-             has_diagonal = matrix.zero_diagonal.count == matrix.empty.count;
-  const bool is_nearly_dominant = has_diagonal && matrix.far_from_dominant.count < matrix.rows / 10;
-  const Method short_method = is_definite ? Method::cg : Method::bicgstab;
+  const bool is_definite = matrix.may_be_definite(), has_diagonal = !matrix.lacks_diagonal();
+  const bool suits_amg = is_definite || (has_diagonal && matrix.far_from_dominant.count < matrix.rows / 10);
   std::vector<Choice> choices;
+  const auto add_short = [&](Preconditioner preconditioner, int patience_of_cg, int patience_of_bicgstab) {
+    choices.push_back(is_definite ? Choice{Method::cg, preconditioner, patience_of_cg}
+                                  : Choice{Method::bicgstab, preconditioner, patience_of_bicgstab});
+  };
 
   // On a CPU, AMG costs about as much as 150 iterations with Jacobi, which is more than a mass matrix or a
   // short implicit step needs. On a GPU that is far from full, it costs over a thousand.
-  const bool is_light_work = Backend::is_gpu() && matrix.entries < 3e7;
-  if ((is_definite || is_nearly_dominant) && (matrix.mean_row_sum > 0.05 || is_light_work)) {
-    choices.push_back(
-        {short_method, Preconditioner::jacobi, (is_light_work ? 200 : 20) / (is_definite ? 1 : 2)});
+  if (suits_amg && Backend::is_gpu() && matrix.entries < 3e7) {
+    add_short(Preconditioner::jacobi, 200, 100);
+  } else if (suits_amg && matrix.mean_row_sum > 0.05) {
+    add_short(Preconditioner::jacobi, 20, 10);
   }
-  if (is_definite || is_nearly_dominant)
-    choices.push_back({short_method, Preconditioner::amg, is_definite ? 200 : 15});
-  if (has_diagonal) choices.push_back({short_method, Preconditioner::ilu, is_definite ? 500 : 100});
+  if (suits_amg) add_short(Preconditioner::amg, 200, 15);
+  if (has_diagonal) add_short(Preconditioner::ilu, 500, 100);
 
-  const auto with_fill = [&](int levels, bool permutes) {
-    return IluPlan{
-        .levels = levels,
-        .permutes = permutes,
-        .is_whole = levels == IluPlan::all_levels,
-        .most_entries = std::clamp(levels == IluPlan::all_levels ? 0 : 10 * matrix.entries, 3e7, 2e9),
-        .most_work = std::max(5e9, 300 * matrix.entries)};
+  const auto add_factors = [&](int levels, bool permutes) {
+    const bool is_complete = levels == IluPlan::all_levels;
+    // The dense end of a complete factor keeps only a few of a GPU's threads busy.
+    const double work = Backend::is_gpu() && is_complete ? 3e8 : std::max(5e9, 300 * matrix.entries);
+    const IluPlan plan{.levels = levels,
+                       .permutes = permutes,
+                       .is_whole = is_complete,
+                       .most_entries = std::clamp(is_complete ? 0 : 10 * matrix.entries, 3e7, 2e9),
+                       .most_work = work};
+    choices.push_back(
+        {.method = Method::gmres, .preconditioner = Preconditioner::ilu, .patience = 100, .ilu = plan});
   };
-  choices.push_back({Method::gmres, Preconditioner::ilu, 100, with_fill(2, !has_diagonal)});
-  choices.push_back({Method::gmres, Preconditioner::ilu, 100, with_fill(6, true)});
-  if (matrix.entries < 1e7)
-    choices.push_back({Method::gmres, Preconditioner::ilu, 100, with_fill(IluPlan::all_levels, true)});
+  if (!has_diagonal) add_factors(0, true);
+  add_factors(2, !has_diagonal);
+  add_factors(6, true);
+  if (matrix.entries < many_entries) add_factors(IluPlan::all_levels, true);
+  choices.push_back({.method = Method::gmres, .preconditioner = Preconditioner::jacobi, .patience = 300});
   return choices;
 }
 
@@ -62,8 +68,7 @@ std::string Choice::preconditioner_name() const {
 std::vector<Choice> choices_for(const Options& options, const Survey& matrix) {
   std::vector<Choice> all = ladder(matrix);
   if (options.preconditioner != Preconditioner::automatic) {
-    const IluPlan named{.levels = options.ilu.levels,
-                        .permutes = matrix.zero_diagonal.count > matrix.empty.count};
+    const IluPlan named{.levels = options.ilu.levels, .permutes = matrix.lacks_diagonal()};
     all = {{matrix.may_be_definite() ? Method::cg : Method::bicgstab, options.preconditioner, 2000, named},
            {Method::gmres, options.preconditioner, 2000, named}};
   }
@@ -73,7 +78,8 @@ std::vector<Choice> choices_for(const Options& options, const Survey& matrix) {
     choice.ilu.needs_positive_pivots = choice.method == Method::cg;
     choice.ilu.permutes &= options.ilu.permute && choice.method != Method::cg;
     choice.ilu.may_shift = options.ilu.shift;
-    choice.ilu.is_whole |= matrix.entries < few_entries;
+    // Rows that a permutation must swap may lie on different ranks.
+    choice.ilu.is_whole |= matrix.entries < (choice.ilu.permutes ? many_entries : few_entries);
     if (choices.empty() || choices.back().name() != choice.name()) choices.push_back(choice);
   }
   if (choices.size() == 1) choices.front().patience = 0;

@@ -1,29 +1,11 @@
 #include "solvers/engine.hpp"
 
 #include "solvers/sparse/inspect.hpp"
-#include "solvers/sparse/library.hpp"
 
 namespace karpos::solvers {
 namespace {
 
-/// More right-hand sides at once gain little, and cost memory.
-constexpr int widest_batch = 8;
-
-template <class Wide>
-struct Rescale {
-  Wide* values;
-  double factor;
-  KARPOS_INLINE void operator()(int index) const {
-    values[index] = factor == 0 ? Wide(0) : values[index] * factor;
-  }
-};
-
-template <class Wide>
-void rescale(Wide* values, int count, double factor) {
-  if (factor != 1) for_each_index("solver::rescale", count, Rescale<Wide>{values, factor});
-}
-
-Remarks describe(const Survey& survey) {
+Remarks describe(const Survey& survey, bool is_renumbered) {
   Remarks remarks;
   const std::string kind = survey.may_be_definite() ? "symmetric or Hermitian, with a diagonal of one sign"
                            : survey.is_hermitian    ? "symmetric or Hermitian, and indefinite"
@@ -33,6 +15,8 @@ Remarks describe(const Survey& survey) {
            survey.zero_diagonal ? "; the diagonal is zero in " + survey.zero_diagonal.describe() : ""));
   if (survey.annihilates_constants())
     remarks.notes.emplace_back("its rows add up to zero, so x is fixed only up to a constant");
+  if (is_renumbered)
+    remarks.notes.emplace_back("its unknowns are renumbered within the solver, to bring neighbours together");
   if (survey.empty)
     remarks.warnings.push_back("the matrix is singular: it holds nothing in " + survey.empty.describe());
   return remarks;
@@ -63,40 +47,17 @@ class Timed {
 
 template <class Wide>
 Engine<Wide>::Engine(const Communicator& ranks, const CsrView<Wide>& rows, Options options)
-    : options_(std::move(options)),
-      partition_(Partition::of_counts(ranks, std::max<std::int64_t>(std::ssize(rows.offsets) - 1, 0))) {
-  LocalRows<Wide> copy;
-  ranks.together([&] {
-    if (rows.offsets.empty()) throw input_error("the offsets must be one more than the rows");
-    if (rows.columns.size() != rows.values.size() || rows.columns.size() > INT_MAX) {
-      throw input_error(
-          text("the columns and values must be equally many, and at most ", INT_MAX, " a rank"));
-    }
-    check_options(options_, partition_.own());
-    copy = LocalRows<Wide>::copied("solver::matrix", rows);
-    const Timed timed(survey_seconds_);
-    is_sorted_ = check_pattern(copy.offsets, copy.columns, partition_);
-  });
-  std::array unsorted{is_sorted_ ? 0.0 : 1.0};
-  ranks.maximum(unsorted);
-  is_sorted_ = unsorted[0] == 0;
-  // Unsorted rows keep their global columns, by which they will be sorted.
-  given_ = is_sorted_ ? Matrix<Wide>::of_global(copy, partition_, partition_) : Matrix<Wide>{copy};
-  copy = {};
+    : options_(std::move(options)), problem_(ranks, rows, options_) {
   take_values();
 }
 
 template <class Wide>
 void Engine<Wide>::update_values(std::span<const Wide> values) {
-  partition_.ranks.together([&] {
-    if (std::ssize(values) != given_.entries())
-      throw input_error(text("the matrix has ", given_.entries(), " values, not ", values.size()));
-  });
+  problem_.check_values(values);
   attempt_.reset();
-  problem_.sliced.reset();
-  problem_.matrix = {};
-  if (given_.values.size() == 0) given_.values = allocate<Wide>("solver::matrix", values.size());
-  copy_bytes(given_.values.data(), values.data(), values.size_bytes());
+  sides_.reset();
+  columns_ = 0;
+  problem_.set_values(values);
   take_values();
 }
 
@@ -105,65 +66,56 @@ void Engine<Wide>::take_values() {
   const Timed timed(survey_seconds_);
   result_ = Result();
   end(Outcome::setup_failed, "no solve has begun");
-  Matrix<Wide>& matrix = problem_.matrix =
-      is_sorted_ ? given_
-                 : Matrix<Wide>::of_global(sorted_and_merged<Wide>(given_, partition_.total()), partition_,
-                                           partition_);
+  problem_.take_values(options_);
+  start_choices();
+}
 
-  // An exact scaling brings the entries near 1, where single precision has room, and a negative diagonal
-  // to positive. Squares may have left the range in the first survey, so it is then repeated.
-  Survey& survey = problem_.survey = survey_of(matrix);
-  scale_ = std::abs(survey.typical_exponent) > 16
-               ? std::exp2(-std::round(std::clamp(survey.typical_exponent, -1e3, 1e3)))
-               : 1;
-  if (survey.negative_diagonal && !survey.positive_diagonal) scale_ = -scale_;
-  rescale(matrix.values.data(), matrix.entries(), scale_);
-  if (std::abs(scale_) != 1) survey = survey_of(matrix);
-  choices_ = choices_for(options_, survey);
+template <class Wide>
+void Engine<Wide>::start_choices() {
+  attempt_.reset();
+  choices_ = choices_for(options_, problem_.survey);
   chosen_ = 0;
-
-  if (!renumbering_ && !on_gpu && gains_from_renumbering(options_, survey)) {
-    renumbering_.emplace(matrix);
-    problem_.aggregates.clear();
-  }
-  if (renumbering_) matrix = renumbering_->applied_to(matrix);
-  problem_.is_sorted = !renumbering_;
-  if (renumbering_ || !is_sorted_) given_.values = {};
 }
 
 template <class Wide>
 void Engine<Wide>::begin(std::span<const Wide> b, std::span<const Wide> x, int columns) {
-  partition_.ranks.together([&] {
-    if (columns < 1 || b.size() != std::size_t{1} * columns * partition_.own() || x.size() != b.size()) {
-      throw input_error(
-          text("b and x must each hold ", partition_.own(), " values for each right-hand side"));
-    }
+  const int rows = problem_.rows.own();
+  problem_.rows.ranks.together([&] {
+    if (columns < 1 || b.size() != std::size_t{1} * columns * rows || x.size() != b.size())
+      throw input_error(text("b and x must each hold ", rows, " values for each right-hand side"));
   });
-  if (!result_.converged() && (chosen_ > 0 || !attempt_)) {
-    attempt_.reset();
-    choices_ = choices_for(options_, problem_.survey);
-    chosen_ = 0;
-  }
+  if (!result_.converged() && (chosen_ > 0 || !attempt_)) start_choices();
   result_ = Result();
   result_.setup_seconds = std::exchange(survey_seconds_, 0);
-  result_.remarks = describe(problem_.survey);
+  result_.remarks = describe(problem_.survey, problem_.renumbering.has_value());
   columns_ = columns;
-  width_ = divide_up(columns, divide_up(columns, widest_batch));
+  width_ = divide_up(columns, divide_up(columns, Options::widest_batch));
   batch_ = batch_iterations_ = 0;
   finished_residual_ = 0;
   best_slow_.reset();
 
-  if (renumbering_)
-    result_.remarks.notes.emplace_back(
-        "its unknowns are renumbered within the solver, to bring neighbours together");
   if (attempt_) append(result_.remarks, attempt_->remarks);
   if (problem_.survey.non_finite) {
     end(Outcome::non_finite, "the matrix is not finite in " + problem_.survey.non_finite.describe());
   } else {
     prepare();
   }
-  load(b, x);
-  if (result_.outcome != Outcome::running) return;
+  {
+    const Timed timed(result_.setup_seconds);
+    problem_.slice();
+    if (const int all = round_up(columns_, width_); !sides_ || sides_->b.columns != all) {
+      sides_.emplace(problem_, all);
+      x_before_ = OwnedVectors<Wide>();
+    }
+    if (!sides_->load(b, x))
+      end(Outcome::non_finite, "b is so small beside A that x is below the range of double precision");
+    if (result_.outcome != Outcome::running) return;
+    sides_->hold_pinned();
+  }
+  if (sides_->is_holding())
+    result_.remarks.notes.push_back("nearly all of b lies in rows that only fix their unknown, as " +
+                                    problem_.survey.pinned.describe() +
+                                    "; residuals are first measured against the rest of b");
   start_batch();
   settle();
 }
@@ -187,54 +139,34 @@ bool Engine<Wide>::prepare() {
 }
 
 template <class Wide>
-void Engine<Wide>::load(std::span<const Wide> b, std::span<const Wide> x) {
-  problem_.slice();
-  const int rows = partition_.own(), all_columns = round_up(columns_, width_);
-  if (b_.columns != all_columns) {
-    b_ = problem_.space->template vectors<Wide>("solver::b", all_columns);
-    x_ = problem_.space->template vectors<Wide>("solver::x", all_columns);
-  }
-  for (std::size_t column = 0; column < std::size_t{1} * all_columns; ++column) {
-    const bool is_filler = column >= std::size_t{1} * columns_;
-    if (!is_filler) {
-      copy_bytes(b_.column(column), b.data() + column * rows, rows * sizeof(Wide));
-      copy_bytes(x_.column(column), x.data() + column * rows, rows * sizeof(Wide));
-      if (renumbering_) {
-        const Timed timed(result_.setup_seconds);
-        renumbering_->to_new(b_.column(column));
-        renumbering_->to_new(x_.column(column));
-      }
-    }
-    rescale(b_.column(column), rows, is_filler ? 0 : scale_);
-  }
-}
-
-template <class Wide>
-void Engine<Wide>::copy_solution(std::span<Wide> x) const {
-  const std::size_t rows = partition_.own();
-  if (x.size() != rows * columns_) throw input_error(text("x must hold ", rows * columns_, " values"));
+void Engine<Wide>::copy_solution(std::span<Wide> x) {
+  const std::size_t rows = problem_.rows.own();
+  problem_.rows.ranks.together([&] {
+    if (x.size() != rows * columns_) throw input_error(text("x must hold ", rows * columns_, " values"));
+  });
+  OwnedVectors<Wide> latest;
+  if (result_.outcome == Outcome::running) latest = attempt_->iteration(width_).latest();
   for (int column = 0; column < columns_; ++column) {
-    const auto moved = copy_of("solver::x", x_.column(column), renumbering_ ? rows : 0);
-    if (renumbering_) renumbering_->to_old(moved.data());
-    copy_bytes(x.data() + column * rows, renumbering_ ? moved.data() : x_.column(column),
-               rows * sizeof(Wide));
+    const bool is_under_way = latest && column / width_ == batch_;
+    sides_->store(column, is_under_way ? latest.column(column % width_) : sides_->x.column(column),
+                  x.data() + column * rows);
   }
 }
 
 template <class Wide>
 void Engine<Wide>::start_batch() {
   const Timed timed(result_.solve_seconds);
-  const Vectors<Wide> x = batch_of(x_);
+  const Vectors<Wide> x = batch_of(sides_->x);
   if (choices_.size() > 1) {
     if (x_before_.columns != width_)
       x_before_ = problem_.space->template vectors<Wide>("solver::x_before", width_);
     copy_bytes(x_before_.data, x.data, x.stride * width_ * sizeof(Wide));
   }
   Limits limits = options_.limits;
-  limits.atol *= std::abs(scale_);
+  limits.atol *= std::abs(problem_.scale);
   limits.max_iterations -= batch_iterations_;
   Iteration<Wide>& iteration = attempt_->iteration(width_);
-  iteration.start(batch_of(b_), x, limits, choices_[chosen_].patience);
+  iteration.start(batch_of(sides_->b), x, limits, choices_[chosen_].patience);
   history_taken_ = 0;
   result_.relative_residual = std::max(finished_residual_, worst_of(iteration.standings()));
 
@@ -243,7 +175,7 @@ void Engine<Wide>::start_batch() {
     const Standing& standing = iteration.standings()[column];
     if (standing.outcome != Outcome::running) continue;
     const auto [constant, in_empty_rows] =
-        unreachable_parts(problem_.matrix, batch_of(b_).column(column), standing.scale);
+        unreachable_parts(problem_.matrix, batch_of(sides_->b).column(column), standing.scale);
     if (in_empty_rows > standing.tolerance) {
       return end(Outcome::inconsistent,
                  "b is not zero where the matrix is empty, as in " + survey.empty.describe());
@@ -297,6 +229,11 @@ void Engine<Wide>::settle() {
       finished_residual_ = result_.relative_residual;
       batch_iterations_ = 0;
       best_slow_.reset();
+    } else if (sides_->is_holding()) {
+      // The verdict is on the system as it was given.
+      sides_->release();
+      batch_ = 0;
+      finished_residual_ = 0;
     } else {
       result_.outcome = Outcome::converged;
       return;
@@ -309,7 +246,7 @@ template <class Wide>
 bool Engine<Wide>::recover(int failed) {
   const Iteration<Wide>& iteration = attempt_->iteration(width_);
   const Standing standing = iteration.standings()[failed];
-  const Vectors<Wide> x = batch_of(x_);
+  const Vectors<Wide> x = batch_of(sides_->x);
   const Choice& choice = choices_[chosen_];
   const std::string which = columns_ > 1 ? text("right-hand side ", batch_ * width_ + failed + 1, ": ") : "";
   const std::string detail =
@@ -338,7 +275,7 @@ bool Engine<Wide>::recover(int failed) {
   auto standings = iteration.standings();
   for (int column = 0; column < width_ && choices_.size() > 1; ++column) {
     if (standings[column].residual <= standings[column].first_residual) continue;
-    copy_bytes(x.column(column), x_before_.column(column), partition_.own() * sizeof(Wide));
+    copy_bytes(x.column(column), x_before_.column(column), problem_.rows.own() * sizeof(Wide));
     standings[column].residual = standings[column].first_residual;
   }
   result_.relative_residual = std::max(worst_of(standings), finished_residual_);
@@ -355,8 +292,12 @@ bool Engine<Wide>::move_on(Outcome outcome, const std::string& detail, bool was_
     choices_.push_back(std::exchange(best_slow_, {})->second);
     choices_.back().patience = 0;
   }
+  if (failed.preconditioner == Preconditioner::amg) problem_.aggregates.clear();
   if (next == choices_.size()) {
-    end(outcome, detail);
+    const std::string in_all = text("; over all choices, the best is a relative residual of ",
+                                    rounded_digits(result_.relative_residual, 2), " after ",
+                                    counted(result_.iterations, "iteration"));
+    end(outcome, chosen_ == 0 ? detail : text(failed.name(), ": ", detail, in_all));
     return false;
   }
   result_.remarks.notes.push_back(text(failed.name(), ": ", was_slow ? "too slow" : name_of(outcome), "; ",

@@ -2,7 +2,7 @@
 
 #include "base/stopwatch.hpp"
 #include "solvers/attempt.hpp"
-#include "solvers/sparse/renumbering.hpp"
+#include "solvers/sides.hpp"
 
 namespace karpos::solvers {
 
@@ -16,19 +16,18 @@ class Engine {
   void update_values(std::span<const Wide> values);
   void begin(std::span<const Wide> b, std::span<const Wide> x, int columns);
   void advance();
-  void copy_solution(std::span<Wide> x) const;
+  void copy_solution(std::span<Wide> x);
 
   const Result& result() const { return result_; }
 
  private:
   using Standing = typename Iteration<Wide>::Standing;
 
-  /// Looks at new values, and forgets what was built from the old ones.
   void take_values();
+  void start_choices();
 
   /// Builds the present choice, or the first after it that can be built. Returns whether there is one.
   bool prepare();
-  void load(std::span<const Wide> b, std::span<const Wide> x);
   void start_batch();
 
   /// Goes on until an iteration is under way or the solve has ended.
@@ -44,12 +43,7 @@ class Engine {
   Vectors<Wide> batch_of(const Vectors<Wide>& all) const { return all.group(batch_, width_); }
 
   Options options_;
-  Partition partition_;
-  Matrix<Wide> given_;  ///< The caller's rows. It has no values if the problem holds them in another order.
-  bool is_sorted_ = true;
-  std::optional<Renumbering<Wide>> renumbering_;
   Problem<Wide> problem_;
-  double scale_ = 1;  ///< A power of two that A and b are multiplied by.
 
   std::vector<Choice> choices_;
   std::size_t chosen_ = 0;
@@ -59,7 +53,8 @@ class Engine {
   std::optional<std::pair<double, Choice>> best_slow_;
 
   int columns_ = 0, width_ = 0, batch_ = 0;
-  OwnedVectors<Wide> b_, x_, x_before_;
+  std::optional<Sides<Wide>> sides_;
+  OwnedVectors<Wide> x_before_;
   int batch_iterations_ = 0;
   double finished_residual_ = 0;  ///< The worst of the batches that are done.
   std::size_t history_taken_ = 0;

@@ -49,6 +49,7 @@ struct AmgOptions {
 
 struct Options {
   static constexpr int longest_restart = 2000;
+  static constexpr int widest_batch = 8;  ///< More right-hand sides at once gain little, and cost memory.
 
   Method method = Method::automatic;
   Preconditioner preconditioner = Preconditioner::automatic;

@@ -69,7 +69,7 @@ const Result& Solver<Value>::result() const {
 }
 
 template <class Value>
-void Solver<Value>::copy_solution(std::span<Value> x) const {
+void Solver<Value>::copy_solution(std::span<Value> x) {
   inside_->copy_solution(converted(x));
 }
 

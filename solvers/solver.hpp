@@ -34,7 +34,7 @@ class Solver {
   void begin(std::span<const Value> b, std::span<const Value> x, int right_hand_sides = 1);
   void advance();
   [[nodiscard]] const Result& result() const;
-  void copy_solution(std::span<Value> x) const;
+  void copy_solution(std::span<Value> x);  ///< The latest iterate, if the solve is still running.
 
  private:
   struct Inside;

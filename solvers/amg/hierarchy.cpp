@@ -72,6 +72,7 @@ Hierarchy<Wide> coarsen(const Matrix<Wide>& matrix, const AmgOptions& options, b
     }
     const double coarse_rows = 1.0 * kept[depth].partition.total() * modes.count;
     if (coarse_rows == 0 || coarse_rows * least_coarsening > level.rows.total()) {
+      kept.resize(depth);  // other values may coarsen
       slice_matrix(level, a, scaling);
       return hierarchy;
     }

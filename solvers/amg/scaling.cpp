@@ -33,7 +33,7 @@ Scaling<Wide> scaling_of(const Matrix<Wide>& matrix, const Buffer<double>& floor
 template <class Wide>
 Buffer<double> scale_columns(const Matrix<Wide>& r, const Scaling<Wide>& fine) {
   const auto ghosts = allocate<Wide>("amg::ghost_diagonal", r.ghosts.count());
-  const auto floors = allocate<double>("amg::floors", r.count());
+  auto floors = allocate<double>("amg::floors", r.count());
   const Wide* const diagonal = fine.diagonal.data();
   r.ghosts.fill(diagonal, ghosts.data());
   const auto rows = r.rows();

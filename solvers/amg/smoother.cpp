@@ -27,6 +27,17 @@ struct NextVector {
   }
 };
 
+/// Gives each row an equal share of (v, D v), however the rows are scaled.
+template <class Wide>
+struct EvenOut {
+  Vectors<NarrowOf<Wide>> both;
+  const Wide* inverse_diagonal;
+
+  KARPOS_INLINE void operator()(int row) const {
+    both.column(1)[row] = both.column(0)[row] *= static_cast<float>(sqrt(magnitude(inverse_diagonal[row])));
+  }
+};
+
 /// By bisection: T - x I has only negative pivots exactly if x is above every eigenvalue.
 double largest_of_tridiagonal(const std::vector<double>& alphas, const std::vector<double>& betas,
                               double above) {
@@ -61,7 +72,8 @@ double largest_eigenvalue(SlicedMatrix<NarrowOf<Wide>>& scaled, const Scaling<Wi
   Space space(rows.ranks, rows.own(), scaled.spare());
   const auto both = space.vectors<NarrowOf<Wide>>("amg::lanczos", 2);
   auto v = both.group(0, 1), w = both.group(1, 1);
-  space.randomise(both, 1);
+  space.randomise(v, 1);
+  for_each_index("amg::even_out", rows.own(), EvenOut<Wide>{both, scaling.inverse.data()});
   // D^-1 A is self-adjoint in the product (u, D v). The first round only gives the start unit length.
   std::vector<double> alphas, betas;
   for (int step = 0; step <= 10; ++step) {

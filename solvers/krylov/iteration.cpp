@@ -102,6 +102,14 @@ void Iteration<Wide>::advance() {
 }
 
 template <class Wide>
+OwnedVectors<Wide> Iteration<Wide>::latest() {
+  auto copy = space_.vectors<Wide>("krylov::latest", x_.columns);
+  copy_bytes(copy.data, x_.data, x_.stride * x_.columns * sizeof(Wide));
+  if (is_running()) method_->add_correction(copy);
+  return copy;
+}
+
+template <class Wide>
 void Iteration<Wide>::measure_residual() {
   ++checks_;
   exact_.apply(x_, residual_);

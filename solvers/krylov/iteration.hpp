@@ -29,6 +29,9 @@ class Iteration {
   bool is_running() const;
   void advance();
 
+  /// x itself changes only at a check. This is a copy with what has been gained since.
+  OwnedVectors<Wide> latest();
+
   const std::vector<Standing>& standings() const { return standings_; }
 
   /// The largest of the columns' estimated relative residuals after each iteration.

@@ -62,7 +62,7 @@ class KrylovMethod {
   /// Takes one iteration; or a few, where they are short beside the wait for a GPU.
   virtual std::span<const Progress<Wide>> advance() = 0;
 
-  /// x += scale d.
+  /// x += scale d. The method may go on afterwards.
   virtual void add_correction(const Vectors<Wide>& x) = 0;
 
   /// The least relative residual that is worth reaching from one start.

@@ -46,10 +46,7 @@ void read_banner(Words& words, Header& header) {
         keyword(words.word(), "symmetry", {"general", "symmetric", "skew-symmetric", "hermitian"}));
   }
   if (!words.line_is_over()) {
-    const std::string extra(words.word());
-    throw std::invalid_argument(
-        text("unexpected ", quote(extra),
-             " after the banner; if lines end with CR alone, save the file with LF or CRLF"));
+    throw std::invalid_argument(text("unexpected ", quote(std::string(words.word())), " after the banner"));
   }
   if (header.is_array && header.field == Field::pattern)
     throw std::invalid_argument("an array cannot be a pattern");
@@ -103,6 +100,9 @@ Header read_header(LineReader& reader) {
           if (word.empty()) continue;
           if (word != "%%matrixmarket" && word != "%matrixmarket")
             throw std::invalid_argument(why_no_banner(block.text));
+          if (const auto end = block.text.find('\r');
+              end + 2 < block.text.find('\n') && end != std::string::npos)
+            throw std::invalid_argument("lines end with CR alone; save the file with LF or CRLF");
           read_banner(words, header);
           has_banner = true;
         } else if (!words.line_is_over()) {

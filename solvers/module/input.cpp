@@ -81,9 +81,10 @@ double memory(const Node& input) {
                     &preconditioner = input["solver.preconditioner"].text;
   const bool is_large = preconditioner == "auto" || preconditioner == "amg" || preconditioner == "ilu";
   const double restart = static_cast<double>(std::min(input["solver.restart"].integer(), rows));
-  const double work_vectors = method.ends_with("gmres") ? 2 * restart + 5 : 10;
+  const double work_vectors = method.ends_with("gmres") ? 2 * restart + 5 : 10, padding = 64;
   return (is_large ? 3.5 : 2.4) * csr +
-         value * static_cast<double>(rows) * (4.0 * systems + work_vectors * std::min(systems, 8));
+         value * (static_cast<double>(rows) + padding) *
+             (4.0 * systems + work_vectors * std::min(systems, solvers::Options::widest_batch));
 }
 
 solvers::Options options_of(const Node& input, const solvers::Partition& rows) {

@@ -79,6 +79,11 @@ Key solver_key() {
                        ilu.defaults_to("{}"), chebyshev.defaults_to("{}"), amg.defaults_to("{}")});
 }
 
+std::optional<Node> refuse_matrix(const std::shared_ptr<const Source>& source) {
+  if (!lower_case(source->content.substr(0, 20)).starts_with("%%matrixmarket")) return std::nullopt;
+  throw input_error(text("'", source->name, "' is a Matrix Market file; give it to 'karpos solve'"));
+}
+
 std::vector<Benchmark> benchmarks() {
   const auto solve = [](const std::string& name, int points, const std::string& matrix,
                         const std::string& solver, double bytes) {
@@ -119,10 +124,11 @@ Module module() {
                    solver_key().defaults_to("{}")},
           .stages = {Key::section("solve", "iterates until the solve ends", {})},
           .default_stages = "[{solve: {}}]",
-          .files = {solution_name},
+          .files = {solution_name, best_try_name},
           .command = Command{"solve",
                              "Solve a linear system from Matrix Market files, with no YAML",
                              {"matrix.file", "rhs.file"}},
+          .read_other_format = refuse_matrix,
           .check = check_input,
           .memory = memory,
           .create = create_simulation,

@@ -66,7 +66,7 @@ class Solve final : public Simulation {
 
   State state() override {
     if (has_begun_) solver_->copy_solution(x_);
-    constexpr std::int64_t parts = sizeof(Value) / sizeof(double);
+    constexpr std::int64_t parts = std::is_same_v<Value, double> ? 1 : 2;
     // A piece is a run of consecutive values of the share.
     const auto start = [this](const Box& piece) {
       return reinterpret_cast<double*>(x_.data()) + piece.first[0] * rows_.own() * parts + piece.first[1] -
@@ -110,7 +110,9 @@ class Solve final : public Simulation {
 
   std::vector<Column> columns() const override { return {{"residual", "relative residual", true}}; }
   std::vector<double> measure() override { return {residual_}; }
-  double work_per_step() const override { return 1.0 * rows_.total() * std::min(systems_, 8); }
+  double work_per_step() const override {
+    return 1.0 * rows_.total() * std::min(systems_, solvers::Options::widest_batch);
+  }
 
   std::string shortfall() const override {
     return result().reason.empty() ? "" : text("no solution was found: ", result().reason);
@@ -119,13 +121,15 @@ class Solve final : public Simulation {
   Results results() override {
     solver_->copy_solution(x_);
     const solvers::Result& found = result();
+    const bool is_cut_short = found.outcome == Outcome::running;
     return {{"converged", found.converged()},
             {"outcome", std::string(name_of(found.outcome))},
             {"method", found.method},
             {"preconditioner", found.preconditioner},
-            {"iterations", earlier_iterations_ + found.iterations},
+            {"iterations",
+             earlier_iterations_ + (is_cut_short ? static_cast<std::int64_t>(counted_) : found.iterations)},
             {"operator_applications", found.operator_applications},
-            {"relative_residual", found.relative_residual},
+            {"relative_residual", is_cut_short ? residual_ : found.relative_residual},
             {"solution_norm", solution_norm()},
             {"rows", std::int64_t{rows_.total()}},
             {"nonzeros", entries_[0]},
@@ -137,10 +141,14 @@ class Solve final : public Simulation {
   Figures figures() override { return {.pictures = {picture_}}; }
 
   void write_files(const std::filesystem::path& folder) override {
-    if (!result().converged())
+    const bool is_solved = result().converged();
+    if (!is_solved && shortfall().empty())
       throw numerical_error("the x in the last checkpoint does not solve the system");
     solver_->copy_solution(x_);
-    solvers::market::write_columns<Value>(folder / solution_name, x_, systems_, rows_);
+    rows_.ranks.on_root([&] { std::filesystem::remove(folder / best_try_name); });
+    if (is_solved || result().relative_residual < 1)
+      solvers::market::write_columns<Value>(folder / (is_solved ? solution_name : best_try_name), x_,
+                                            systems_, rows_);
   }
 
  private:

@@ -8,6 +8,7 @@
 namespace karpos::linear_system {
 
 inline constexpr const char* solution_name = "solution.mtx";
+inline constexpr const char* best_try_name = "unconverged.mtx";
 
 std::unique_ptr<Simulation> create_simulation(const Node& input, const Communicator& ranks);
 

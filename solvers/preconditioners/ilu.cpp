@@ -5,6 +5,7 @@
 #include "solvers/preconditioners/on_root.hpp"
 #include "solvers/preconditioners/schedule.hpp"
 #include "solvers/sparse/library.hpp"
+#include "solvers/sparse/ordering.hpp"
 
 namespace karpos::solvers {
 namespace {
@@ -157,6 +158,33 @@ Buffer<int> heaviest_order(const LocalRows<Wide>& rows) {
   return copy_of("ilu::order", order.data(), order.size());
 }
 
+/// Renumbers a whole matrix's columns so that its factors stay sparse, and changes the `order` of its rows to
+/// match. Returns the new place of each column.
+template <class Wide>
+Buffer<int> dissect(LocalRows<Wide>& rows, Buffer<int>& order) {
+  const int count = rows.count();
+  const auto offsets = to_host(rows.offsets), sources = to_host(order);
+  auto columns = to_host(rows.columns);
+  const auto source = [&](int row) { return sources.empty() ? row : sources[row]; };
+  std::vector<std::vector<int>> neighbours(count);
+  for (int row = 0; row < count; ++row) {
+    for (int entry = offsets[source(row)]; entry < offsets[source(row) + 1]; ++entry) {
+      neighbours[row].push_back(columns[entry]);
+      neighbours[columns[entry]].push_back(row);
+    }
+  }
+  std::vector<int> turns = dissection_order(neighbours), places(count);
+  for (int place = 0; place < count; ++place) {
+    places[turns[place]] = place;
+    turns[place] = source(turns[place]);
+  }
+  for (int& column : columns) column = places[column];
+  rows.columns = copy_of("ilu::columns", columns.data(), columns.size());
+  rows = sorted_and_merged(rows, count);
+  order = copy_of("ilu::order", turns.data(), count);
+  return copy_of("ilu::places", places.data(), count);
+}
+
 /// A triangle's pattern where the host can read it.
 class HostPattern {
  public:
@@ -178,9 +206,10 @@ class Ilu final : public Operator<Number> {
   using Wide = WideOf<Number>;
 
   /// Returns the shift in `shift`.
-  Ilu(const LocalRows<Wide>& rows, int first_row, const IluPlan& plan, double& shift)
+  Ilu(LocalRows<Wide> rows, int first_row, const IluPlan& plan, double& shift)
       : order_(plan.permutes ? heaviest_order(rows) : Buffer<int>()),
         inverse_pivots_(allocate<Number>("ilu::pivots", rows.count())) {
+    if (plan.levels == IluPlan::all_levels && plan.is_whole) places_ = dissect(rows, order_);
     const Block<Wide> block{rows.rows(), order_.data()};
     lower_ = side(block, true);
     upper_ = side(block, false);
@@ -197,7 +226,7 @@ class Ilu final : public Operator<Number> {
       const int bad_row = to_host(flag).front();
       if (bad_row == none) return;
       if (plan.may_shift && shift < largest_shift) continue;
-      const int source = plan.permutes ? to_host(order_.data() + bad_row, 1).front() : bad_row;
+      const int source = order_.size() > 0 ? to_host(order_.data() + bad_row, 1).front() : bad_row;
       throw numerical_error(text("the pivot of row ", first_row + source + 1,
                                  plan.needs_positive_pivots ? " is not positive" : " is zero"));
     }
@@ -206,6 +235,8 @@ class Ilu final : public Operator<Number> {
   void apply(const Vectors<Number>& x, const Vectors<Number>& y) override {
     forward_.walk("ilu::forward", x.columns, Forward<Number>{lower_.rows(), order_.data(), x, y});
     backward_.walk("ilu::backward", x.columns, Backward<Number>{factors(), y});
+    for (int column = 0; column < y.columns && places_.size() > 0; ++column)
+      gather(copy_of("ilu::solved", y.column(column), places_.size()).data(), places_, y.column(column));
   }
 
  private:
@@ -233,7 +264,7 @@ class Ilu final : public Operator<Number> {
     upper_ = triangle(filled.upper);
   }
 
-  Buffer<int> order_;
+  Buffer<int> order_, places_;
   Buffer<Number> inverse_pivots_;
   LocalRows<Number> lower_, upper_;
   Schedule forward_, backward_;

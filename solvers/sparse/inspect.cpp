@@ -3,8 +3,25 @@
 namespace karpos::solvers {
 namespace {
 
-constexpr int findings = 8;
-enum Total { skew_real = findings, skew_imaginary, off_diagonal_squares, exponents, row_sums, total_count };
+enum Total {
+  // These count rows, whose first is also kept.
+  non_finite,
+  empty,
+  zero_diagonal,
+  positive_diagonal,
+  negative_diagonal,
+  far_from_dominant,
+  pinned,
+  nonzero_sum,
+  scattered,
+  findings,
+  skew_real = findings,
+  skew_imaginary,
+  off_diagonal_squares,
+  exponents,
+  row_sums,
+  total_count
+};
 enum Fault { bad_offset, bad_column, unsorted, faults };
 
 /// A plain read first, which spares nearly all rows the atomic.
@@ -17,6 +34,7 @@ struct SurveyRow {
   Rows<Wide> rows;
   GlobalIndex global;
   int* firsts;
+  double ceiling;  ///< Larger entries count as this large in the test of symmetry.
 
   /// A number between -1 and 1 that is the same for (i, j) and (j, i).
   KARPOS_INLINE static double pair_weight(unsigned i, unsigned j) {
@@ -41,31 +59,32 @@ struct SurveyRow {
       const Wide value = own.values[entry];
       const int j = global(own.columns[entry]);
       sum += value;
+      const Wide bounded = magnitude(value) > ceiling ? value * (ceiling / magnitude(value)) : value;
       // With random weights, the sum over all pairs of a_ij - conj(a_ji) vanishes only if each term does.
-      totals[skew_imaginary] += pair_weight(i, j) * imaginary_part(value);
+      totals[skew_imaginary] += pair_weight(i, j) * imaginary_part(bounded);
       if (j == i) {
         diagonal = value;
         continue;
       }
       others += magnitude(value);
-      totals[skew_real] += pair_weight(i, j) * (j > i ? real_part(value) : -real_part(value));
-      totals[off_diagonal_squares] += squared_magnitude(value);
+      totals[skew_real] += pair_weight(i, j) * (j > i ? real_part(bounded) : -real_part(bounded));
+      totals[off_diagonal_squares] += squared_magnitude(bounded);
     }
     const double size = magnitude(diagonal), norm = size + others;
-    const bool found[findings] = {!is_finite(norm),
-                                  norm == 0,
-                                  size == 0,
-                                  real_part(diagonal) > 0,
-                                  real_part(diagonal) < 0,
-                                  others > 2 * size,
-                                  magnitude(sum) > 1e-13 * norm,
-                                  row > 0 && are_apart(own, rows[row - 1])};
-    KARPOS_UNROLL
-    for (int finding = 0; finding < findings; ++finding) {
-      if (!found[finding]) continue;
+    const auto note = [&](Total finding, bool is_found) KARPOS_INLINED {
+      if (!is_found) return;
       totals[finding] += 1;
       keep_first(firsts[finding], i);
-    }
+    };
+    note(non_finite, !is_finite(norm));
+    note(empty, norm == 0);
+    note(zero_diagonal, size == 0);
+    note(positive_diagonal, real_part(diagonal) > 0);
+    note(negative_diagonal, real_part(diagonal) < 0);
+    note(far_from_dominant, others > 2 * size);
+    note(pinned, is_pinned(size, others));
+    note(nonzero_sum, magnitude(sum) > 1e-13 * norm);
+    note(scattered, row > 0 && are_apart(own, rows[row - 1]));
     if (size > 0) totals[row_sums] += min(magnitude(sum) / size, 1.0);
     if (norm > 0) totals[exponents] += static_cast<int>(same_bits<std::uint64_t>(norm) >> 52) - 1023;
   }
@@ -77,24 +96,40 @@ template <class Wide>
 Survey survey_of(const Matrix<Wide>& matrix) {
   const std::vector<int> none(findings, INT_MAX);
   const auto firsts = copy_of("survey::firsts", none.data(), none.size());
-  const auto totals = sum_over_indices<total_count>(
-      "sparse::survey", matrix.count(), matrix.ranks(),
-      SurveyRow<Wide>{matrix.rows(), {matrix.column_partition, matrix.ghosts.indices()}, firsts.data()});
+  const auto totals_below = [&](double ceiling) {
+    return sum_over_indices<total_count>(
+        "sparse::survey", matrix.count(), matrix.ranks(),
+        SurveyRow<Wide>{
+            matrix.rows(), {matrix.column_partition, matrix.ghosts.indices()}, firsts.data(), ceiling});
+  };
+  const auto totals = totals_below(HUGE_VAL);
   const auto own_firsts = to_host(firsts);
   std::vector<std::int64_t> first(own_firsts.begin(), own_firsts.end());
   matrix.ranks().minimum(first);
 
   Survey seen{.rows = matrix.row_partition.total(), .entries = matrix.total_entries()};
-  const std::array in_order{&seen.non_finite,        &seen.empty,
-                            &seen.zero_diagonal,     &seen.positive_diagonal,
-                            &seen.negative_diagonal, &seen.far_from_dominant,
-                            &seen.nonzero_sum,       &seen.scattered};
-  for (int finding = 0; finding < findings; ++finding)
-    *in_order[finding] = {std::llround(totals[finding]), first[finding]};
-  const double skew = std::hypot(totals[skew_real], totals[skew_imaginary]);
-  seen.is_hermitian = skew <= 1e-9 * std::sqrt(totals[off_diagonal_squares]);
+  const auto found = [&](Total finding) {
+    return Survey::Finding{std::llround(totals[finding]), first[finding]};
+  };
+  seen.non_finite = found(non_finite);
+  seen.empty = found(empty);
+  seen.zero_diagonal = found(zero_diagonal);
+  seen.positive_diagonal = found(positive_diagonal);
+  seen.negative_diagonal = found(negative_diagonal);
+  seen.far_from_dominant = found(far_from_dominant);
+  seen.pinned = found(pinned);
+  seen.nonzero_sum = found(nonzero_sum);
+  seen.scattered = found(scattered);
   seen.typical_exponent = totals[exponents] / std::max<double>(1, seen.rows - seen.empty.count);
   seen.mean_row_sum = totals[row_sums] / std::max(1, seen.rows);
+
+  const auto is_hermitian = [](const auto& sums) {
+    return std::hypot(sums[skew_real], sums[skew_imaginary]) <= 1e-9 * std::sqrt(sums[off_diagonal_squares]);
+  };
+  // A few huge entries would drown what the others show.
+  const double typical = std::exp2(seen.typical_exponent);
+  const bool has_giants = std::sqrt(totals[off_diagonal_squares] / std::max(1, seen.rows)) > 1e3 * typical;
+  seen.is_hermitian = is_hermitian(totals) && (!has_giants || is_hermitian(totals_below(typical)));
   return seen;
 }
 

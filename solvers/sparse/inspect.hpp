@@ -5,6 +5,9 @@
 
 namespace karpos::solvers {
 
+/// From the size of a row's diagonal entry, and the sum of the others'.
+KARPOS_INLINE bool is_pinned(double diagonal, double others) { return diagonal > 1e3 * others; }
+
 template <class Wide>
 Survey survey_of(const Matrix<Wide>& matrix);
 

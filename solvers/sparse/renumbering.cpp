@@ -20,14 +20,6 @@ std::vector<int> order_of(const Matrix<Wide>& matrix) {
   return std::move(matrix.ranks().all_to_all(std::move(outgoing)).front());
 }
 
-template <class Value>
-struct Gather {
-  const Value* from;
-  const int* indices;
-  Value* to;
-  KARPOS_INLINE void operator()(int index) const { to[index] = from[indices[index]]; }
-};
-
 struct NewColumn {
   GlobalIndex global;
   const int* new_of_old;
@@ -47,8 +39,7 @@ void Renumbering<Wide>::Origins::gather(Wide* values) const {
   const auto before = allocate<Wide>("renumbering::vector", local.size() + ghosts.count());
   copy_bytes(before.data(), values, local.size() * sizeof(Wide));
   ghosts.fill(before);
-  for_each_index("renumbering::gather", local.extent_int(0),
-                 Gather<Wide>{before.data(), local.data(), values});
+  karpos::gather(before.data(), local, values);
 }
 
 template <class Wide>

@@ -54,11 +54,9 @@ struct Slices {
 
   /// Some neighbouring rows of A x, from `row` on. The thread will come to `next_row` after them.
   KARPOS_INLINE Lanes<Number> product(const Number* x, int row, [[maybe_unused]] int next_row) const {
-    using Narrow = NarrowOf<Number>;
     const Slice slice = slices[static_cast<unsigned>(row) / slice_height];
     [[maybe_unused]] const int next_line = slices[static_cast<unsigned>(next_row) / slice_height].first_line;
-    const Values sum = !std::is_same_v<Number, Narrow> && slice.is_narrow ? product<Narrow>(slice, x, row)
-                                                                          : product<Number>(slice, x, row);
+    const Values sum = product_in_any_precision(slice, x, row);
     // A GPU would otherwise wait for the slice, then for its lines, and then for x.
     if constexpr (on_gpu) {
       prefetch(lines + next_line + (row & 1));
@@ -86,6 +84,13 @@ struct Slices {
       for (int step = 0; step < batch; ++step) sum = sum + term(first + step, step < width - first);
     }
     return sum;
+  }
+
+  KARPOS_INLINE Values product_in_any_precision(const Slice& slice, const Number* x, int row) const {
+    if constexpr (!std::is_same_v<Number, NarrowOf<Number>>) {
+      if (slice.is_narrow) return product<NarrowOf<Number>>(slice, x, row);
+    }
+    return product<Number>(slice, x, row);
   }
 
   template <class Stored>

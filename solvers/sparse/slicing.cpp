@@ -173,7 +173,8 @@ struct Slicer {
     if (lines == nullptr) return plan(number);
     slices[number].first_line = line_counts[number];
     const Slice slice = slices[number];
-    slice.is_narrow ? fill<Narrow>(number, slice) : fill<Number>(number, slice);
+    if (slice.is_narrow) return fill<Narrow>(number, slice);
+    fill<Number>(number, slice);
   }
 };
 

@@ -105,7 +105,9 @@ void refuse(const Location& where, const std::string& message, const std::string
 
 std::string quote(const std::string& typed) {
   constexpr std::size_t longest = 80;
-  return text('\'', typed.substr(0, longest), typed.size() > longest ? "...'" : "'");
+  std::string shown = typed.substr(0, longest);
+  std::replace(shown.begin(), shown.end(), '\0', '?');  // which would end the message
+  return text('\'', shown, typed.size() > longest ? "...'" : "'");
 }
 
 }  // namespace karpos

@@ -58,6 +58,14 @@ void for_each_index(const std::string& label, int count, const Body& body) {
   if (count > 0) Kokkos::parallel_for(label, light_launch(Indices(0, count)), body);
 }
 
+/// to[i] = from[indices[i]].
+template <class Value>
+void gather(const Value* from, const Buffer<int>& indices, Value* to) {
+  for_each_index(
+      "indexed::gather", indices.extent_int(0),
+      KOKKOS_LAMBDA(int index) { to[index] = from[indices(index)]; });
+}
+
 /// Asks for a line to be brought into the cache.
 KARPOS_INLINE void prefetch([[maybe_unused]] const void* address) {
 #if defined(__CUDA_ARCH__)

@@ -126,6 +126,7 @@ Exit Driver::run_stages() {
     }
     if (const std::string shortfall = simulation_->shortfall(); !shortfall.empty()) {
       outputs_->write_last_rows(clock_);
+      simulation_->write_files(folder_.path);
       summary_.results = simulation_->results();
       figures_ = simulation_->figures();
       throw numerical_error(shortfall);

@@ -8,8 +8,8 @@ namespace karpos {
 namespace {
 
 constexpr std::string_view ways_out =
-    "\nUse --overwrite to start again, or another --output, where 'initial: {checkpoint: FILE}' can branch a "
-    "new run.";
+    "\nUse --overwrite to start again, or another --output. There a module that has the key 'initial' can "
+    "branch a new run from 'initial: {checkpoint: FILE}'.";
 
 }  // namespace
 

@@ -81,7 +81,7 @@ class Simulation {
   virtual std::vector<Table> tables() { return {}; }
   virtual std::optional<GridSnapshot> snapshot() { return std::nullopt; }
 
-  /// Leaves the module's `files` at the end of a run that is done.
+  /// Leaves the module's `files` at the end of a run that is done, or has a shortfall.
   virtual void write_files(const std::filesystem::path& /*folder*/) {}
 
   /// What the report shows of the present state, besides the plots of the series.

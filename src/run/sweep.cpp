@@ -104,6 +104,11 @@ class Sweep {
       if (failures_.empty()) first_failure_ = error.status();
       failures_.push_back(text("point ", run, " (", join(settings, ", "), "): ", error.cause()));
       point.outcome.status = "failed";
+      // A point that fell short of its goal still has results.
+      if (error.status() == Exit::numerical_failure) {
+        if (const auto stored = StoredSummary::read(folder_.point(run), session_.ranks))
+          point.outcome.results = stored->results;
+      }
     }
     const Summary& part = driver.summary();
     summary_.steps += point.outcome.steps;
@@ -140,7 +145,7 @@ class Sweep {
       for (const Node& value : settings) row.push_back(cell_text(value));
       row.push_back(outcome.status);
       std::map<std::string, std::string> values(outcome.results.begin(), outcome.results.end());
-      for (const std::string& name : results) row.push_back(outcome.status == "done" ? values[name] : "");
+      for (const std::string& name : results) row.push_back(outcome.status == "stopped" ? "" : values[name]);
       rows.push_back(row);
     }
     return rows;

@@ -28,6 +28,35 @@ TEST(InterfaceParallel, NewValuesAndNewRightHandSidesReuseASolver) {
   }
 }
 
+TEST(InterfaceParallel, TheLatestIterateCanBeTakenWithoutDisturbingTheSolve) {
+  const auto matrix = Grid{{50, 40, 1}}.matrix();
+  const auto rows = Partition::even(ranks(), matrix.rows());
+  for (const Method method : {Method::cg, Method::bicgstab, Method::gmres}) {
+    const Options options{method, Preconditioner::ilu};
+    Solver solver(ranks(), share_of(matrix, rows).view(), options);
+    std::vector<double> b(rows.own(), 1), x(rows.own());
+    solver.begin(b, x);
+    while (solver.result().outcome == Outcome::running) {
+      solver.advance();
+      solver.copy_solution(x);
+      EXPECT_NEAR(residual_of(matrix, std::vector(matrix.rows(), 1.0), whole_of(x, rows)),
+                  solver.result().history.back(), 1e-10);
+    }
+    EXPECT_TRUE(whole_of(x, rows) == solve(matrix, options).x);
+  }
+}
+
+TEST(InterfaceParallel, AmgCoarsensOnceNewValuesLetIt) {
+  const auto matrix = Grid{{60, 50, 1}}.matrix();
+  const auto rows = Partition::even(ranks(), matrix.rows());
+  Solver solver(ranks(), share_of(Grid{.points = {60, 50, 1}, .shift = 1e9}.matrix(), rows).view(),
+                {.preconditioner = Preconditioner::amg});
+  std::vector<double> b(rows.own(), 1), x(rows.own());
+  EXPECT_TRUE(solver.solve(b, x).converged());
+  solver.update_values(share_of(matrix, rows).values);
+  EXPECT_LE(solver.solve(b, x).iterations, 15);
+}
+
 TEST(InterfaceParallel, RanksMayHoldAnyShareOrNone) {
   const auto matrix = Grid{{40, 30, 1}}.matrix();
   const int last = ranks().size() - 1, own = ranks().rank() == last ? 1200 - 7 * std::max(0, last - 1)
@@ -45,7 +74,8 @@ TEST(InterfaceParallel, RanksMayHoldAnyShareOrNone) {
 
 TEST(InterfaceParallel, ASolveRepeatsToTheLastBit) {
   const auto matrix = shuffled(Grid{.points = {50, 40, 30}, .velocity = 0.1}.matrix(), 3);
-  EXPECT_TRUE(solve(matrix).x == solve(matrix).x);
+  const Options options{.preconditioner = Backend::is_gpu() ? Preconditioner::ilu : Preconditioner::amg};
+  EXPECT_TRUE(solve(matrix, options).x == solve(matrix, options).x);
 }
 
 TEST(InterfaceParallel, WrongArgumentsOnOneRankThrowOnAll) {

@@ -102,6 +102,7 @@ TEST(KrylovParallel, EachFailureHasItsName) {
   EXPECT_EQ(outcome(dense({{0, 1}, {1, 0}}), {Method::gmres, none, {}, 1}, {1, 0}), Outcome::stagnated);
   EXPECT_EQ(outcome(dense({{1, 0}, {NAN, 1}}), {}), Outcome::non_finite);
   EXPECT_EQ(outcome(dense({{1, 0}, {0, 1}}), {}, {1, INFINITY}), Outcome::non_finite);
+  EXPECT_EQ(outcome(dense({{1e200}}), {}, {1e-200}), Outcome::non_finite);
   EXPECT_EQ(outcome(dense({{1, 0}, {0, 0}}), {}), Outcome::inconsistent);
   EXPECT_NE(outcome(dense({{1, 2}, {2, 4}}), {}), Outcome::converged);
 }
@@ -144,6 +145,45 @@ TEST(KrylovParallel, AutoFallsBackAndSaysSo) {
   EXPECT_TRUE(helmholtz.converged());
   EXPECT_THAT(helmholtz.said(), testing::AllOf(HasSubstr("indefinite"), HasSubstr("trying")));
   EXPECT_TRUE(solve(dense({{0, 1}, {-1, 0}})).converged());
+}
+
+TEST(KrylovParallel, AutoSolvesWhatOnlyACompleteFactorCan) {
+  const auto solved = solve(shuffled(Grid{.points = {70, 70, 1}, .shift = -1}.matrix(), 1));
+  EXPECT_TRUE(solved.converged());
+  EXPECT_EQ(solved.preconditioner, "lu");
+}
+
+TEST(KrylovParallel, AutoFindsADiagonalThatLiesOnOtherRanks) {
+  const auto grid = Grid{.points = {210, 200, 1}, .shift = 3}.matrix();
+  Csr<double> reversed = grid;
+  for (int& column : reversed.columns) column = grid.rows() - 1 - column;
+  EXPECT_THAT(solve(reversed), ConvergesWithin(12));
+}
+
+TEST(KrylovParallel, PenaltyRowsDoNotHideTheErrorInTheOthers) {
+  for (const double penalty : {1e9, 1e30}) {
+    auto matrix = Grid{.points = {40, 30, 1}, .is_insulated = true}.matrix();
+    // Between two walls held at 1 and 40, x rises by 1 at each point.
+    std::vector<double> b(matrix.rows()), expected;
+    for (int row = 0; row < matrix.rows(); ++row) {
+      expected.push_back(1 + row % 40);
+      for (int entry = matrix.offsets[row]; entry < matrix.offsets[row + 1] && (row + 1) % 40 < 2; ++entry) {
+        if (matrix.columns[entry] == row) matrix.values[entry] += penalty;
+        b[row] = penalty * expected.back();
+      }
+    }
+    for (const auto kind : {Preconditioner::automatic, Preconditioner::amg, Preconditioner::chebyshev}) {
+      const auto solved = solve(matrix, {.preconditioner = kind}, b);
+      EXPECT_THAT(solved, ConvergesWithin(kind == Preconditioner::amg ? 15 : 200));
+      EXPECT_THAT(solved.x, testing::Pointwise(testing::DoubleNear(1e-5), expected));
+    }
+  }
+}
+
+TEST(KrylovParallel, AHugeTieDoesNotMakeAMatrixLookSymmetric) {
+  auto matrix = Grid{.points = {30, 1, 1}, .velocity = 1}.matrix();
+  for (const int entry : {0, 1, 2, 3}) matrix.values[entry] += entry % 3 == 0 ? 1e12 : -1e12;
+  EXPECT_THAT(solve(matrix, {.limits = {.rtol = 1e-2}}).said(), HasSubstr("neither symmetric"));
 }
 
 TEST(KrylovParallel, AutoSolvesRandomSystems) {

@@ -69,15 +69,15 @@ TEST_F(MarketParallel, AnyLayoutGivesTheSameMatrix) {
     };
     const std::string end = pick({"\n", "\r\n"}), gap = pick({" ", "\t", "  \t "});
     const auto line = [&](const std::vector<std::string>& words) {
-      return pick({"", "", "", end, " " + end, "% 1 2 3" + end,
-                   "%%GraphBLAS" + std::string(3000, 'x') + end}) +
-             pick({"", gap}) + join(words, gap) + pick({"", gap}) + end;
+      const std::string skipped = pick({"", " ", "% 1 2 3", "%%GraphBLAS" + std::string(3000, 'x')});
+      return text(dice.coin() ? "" : skipped + end, pick({"", gap}), join(words, gap), pick({"", gap}), end);
     };
     // One file spans several of the reader's blocks.
     const int size = dice.between(1, 30), entries = seed == 0 ? 12'000 : dice.between(0, 80);
-    std::string content = pick({"", "\xEF\xBB\xBF", "  "}) + pick({"%%MatrixMarket", "%MATRIXMARKET"}) + gap +
-                          pick({"matrix coordinate real general", "Matrix\tCOORDINATE  Real General "}) +
-                          end + line({text(size), text(size), text(entries)});
+    std::string content =
+        text(pick({"", "\xEF\xBB\xBF", "  "}), pick({"%%MatrixMarket", "%MATRIXMARKET"}), gap,
+             pick({"matrix coordinate real general", "Matrix\tCOORDINATE  Real General "}), end,
+             line({text(size), text(size), text(entries)}));
     Numbers expected(size * size);
     for (int entry = 0; entry < entries; ++entry) {
       const int row = dice.between(1, size), column = dice.between(1, size), quarters = dice.between(-99, 99);
@@ -101,6 +101,7 @@ TEST_F(MarketParallel, RefusesABrokenFileWithItsLine) {
       {"A title\n   12   3   4   5\nRUA     5     5    13\n", 1, "Harwell-Boeing"},
       {"%%MatrixMarket matrix coordinate quaternion general\n", 1, "unknown field 'quaternion'"},
       {"%%MatrixMarket matrix array pattern general\n", 1, "cannot be a pattern"},
+      {"%%MatrixMarket matrix array real general\r1 1\r1\r", 1, "CR alone"},
       {general + "% only this\n", 2, "before the size line"},
       {general + "2 2\n", 2, "rows columns entries"},
       {general + "3000000000 2 1\n1 1 1\n", 2, "past the limit"},

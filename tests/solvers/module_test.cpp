@@ -80,10 +80,23 @@ TEST(LinearSystemParallel, ASolveGoesOnFromACheckpointOrAGuess) {
       "{module: linear_system, matrix: {poisson: [60, 50]}, rhs: row_sums, solver: {preconditioner: none}}";
   EXPECT_EQ(run(module(), input, scratch / "a", {.wall_time = "0:0.000000001"}), Exit::stopped_early);
   EXPECT_FALSE(exists(scratch / "a/solution.mtx"));
+  EXPECT_GT(number(read_summary(scratch / "a")["results.solution_norm"]), 0);
   EXPECT_EQ(run(module(), input, scratch / "a", {.resume = true}), Exit::done);
   EXPECT_THAT(solution(scratch / "a"), testing::Each(testing::DoubleNear(1, 1e-6)));
   run(module(), input, scratch / "b", {{"guess=" + (scratch / "a/solution.mtx").string()}});
   EXPECT_EQ(number(read_summary(scratch / "b")["results.iterations"]), 0);
+}
+
+TEST(LinearSystemParallel, AFailedPointOfASweepKeepsItsResultsAndItsBestX) {
+  const Scratch scratch;
+  const std::string input =
+      "{module: linear_system, matrix: {poisson: [40, 30]}, solver: {preconditioner: ilu}, sweep: "
+      "{solver.max_iterations: [12, 500]}}";
+  EXPECT_EQ(failure_of([&] { run(module(), input, scratch / "a"); }).status(), Exit::numerical_failure);
+  EXPECT_THAT(read_file(scratch / "a/sweep.csv"), HasSubstr("failed,false,iteration limit,cg"));
+  EXPECT_TRUE(exists(scratch / "a/point-0000/unconverged.mtx"));
+  EXPECT_FALSE(exists(scratch / "a/point-0000/solution.mtx"));
+  EXPECT_FALSE(exists(scratch / "a/point-0001/unconverged.mtx"));
 }
 
 TEST(Examples, LinearSystemsConverge) {

@@ -73,7 +73,8 @@ std::vector<Value> whole_of(const std::vector<Value>& own, const Partition& rows
   for (int column = 0; column < columns; ++column)
     std::copy_n(own.begin() + column * rows.own(), rows.own(),
                 whole.begin() + column * rows.total() + rows.first());
-  rows.ranks.sum({reinterpret_cast<double*>(whole.data()), whole.size() * (sizeof(Value) / sizeof(double))});
+  rows.ranks.sum(
+      {reinterpret_cast<double*>(whole.data()), whole.size() * (std::is_same_v<Value, double> ? 1 : 2)});
   return whole;
 }
 
