@@ -184,6 +184,13 @@ std::optional<std::pair<int, int>> merge(Csr<Value>& matrix) {
   int kept = 0;
   for (int row = 0, first = 0; row < matrix.rows(); ++row) {
     const int end = matrix.offsets[row + 1];
+    const auto columns = std::span(matrix.columns).subspan(first, end - first);
+    const auto is_unsorted = [](int one, int next) { return unmarked(one) >= unmarked(next); };
+    if (kept == first && std::ranges::adjacent_find(columns, is_unsorted) == columns.end()) {
+      std::ranges::transform(columns, columns.begin(), unmarked);
+      kept = first = end;
+      continue;
+    }
     row_entries.clear();
     for (int entry = first; entry < end; ++entry) {
       row_entries.emplace_back(unmarked(matrix.columns[entry]), entry, matrix.columns[entry],
