@@ -104,6 +104,13 @@ void compare_iterating(const Matrix<double>& a) {
   Remarks remarks;
   std::unique_ptr<Operator<double>> own;
   std::optional<LibraryIlu> library;
+  try {
+    library.emplace(a);
+  } catch (const std::runtime_error& error) {
+    // Its work space is the rows times the widest level, which is 30 GB for a million rows of a cube.
+    std::fprintf(stderr, "ILU is left out: %s\n", error.what());
+    return;
+  }
   compare(
       "ILU(0) set-up", 1, [&] { own = make_ilu<double>(a, {}, remarks); }, [&] { library.emplace(a); });
   compare(

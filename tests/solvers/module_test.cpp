@@ -100,9 +100,9 @@ TEST(LinearSystemParallel, AFailedPointOfASweepKeepsItsResultsAndItsBestX) {
 }
 
 TEST(Examples, LinearSystemsConverge) {
-  for (const auto& [name, input] : read_tree("config/linear_system")) {
+  for (const char* name : {"poisson", "vortex"}) {
     const Scratch scratch;
-    run(module(), input, scratch / "a");
+    run(module(), read_file(text("config/linear_system/", name, ".yaml")), scratch / "a");
     const Node results = read_summary(scratch / "a")["results"];
     if (!Backend::is_gpu()) {  // where Jacobi comes first
       EXPECT_EQ(results["preconditioner"].text, "amg") << name;
@@ -110,6 +110,13 @@ TEST(Examples, LinearSystemsConverge) {
     }
     EXPECT_LE(number(results["relative_residual"]), 1e-8) << name;
   }
+}
+
+TEST(Examples, EveryPreconditionerOfTheSweepFindsTheOnes) {
+  const Scratch scratch;
+  run(module(), read_file("config/linear_system/preconditioners.yaml"), scratch / "a");
+  for (const char* point : {"point-0000", "point-0005", "point-0009"})
+    EXPECT_THAT(solution(scratch / "a" / point), testing::Each(testing::DoubleNear(1, 1e-5))) << point;
 }
 
 }  // namespace
