@@ -4,8 +4,8 @@ karpos_library(karpos_host
   base/text.cpp
   config/explain.cpp config/expression.cpp config/key.cpp config/node.cpp config/resolve.cpp config/source.cpp
   config/yaml.cpp
-  io/array.cpp io/csv.cpp io/files.cpp io/hdf5.cpp io/html.cpp io/html_picture.cpp io/html_plot.cpp io/lines.cpp
-  io/log.cpp io/vtkhdf.cpp
+  io/array.cpp io/csv.cpp io/files.cpp io/hdf5.cpp io/html.cpp io/html_picture.cpp io/html_plot.cpp
+  io/joint_file.cpp io/lines.cpp io/log.cpp io/vtkhdf.cpp
   parallel/communicator.cpp parallel/$<IF:$<BOOL:${KARPOS_MPI}>,with_mpi,without_mpi>.cpp)
 target_include_directories(karpos_host PUBLIC .)
 target_compile_definitions(karpos_host PRIVATE KARPOS_MPI=$<BOOL:${KARPOS_MPI}>)
@@ -13,13 +13,17 @@ target_link_libraries(karpos_host PRIVATE
   HDF5::HDF5 muparser::muparser PNG::PNG spdlog::spdlog ${yaml_target} ZLIB::ZLIB $<TARGET_NAME_IF_EXISTS:MPI::MPI_CXX>)
 
 karpos_kernel_library(karpos_parallel
-  grid/transfer.cpp parallel/backend.cpp parallel/block.cpp parallel/halo.cpp parallel/indexed.cpp parallel/tiling.cpp)
+  grid/transfer.cpp parallel/backend.cpp parallel/block.cpp parallel/halo.cpp parallel/indexed.cpp
+  parallel/shipment.cpp parallel/tally.cpp parallel/tiling.cpp)
 target_link_libraries(karpos_parallel PUBLIC karpos_host)
+
+karpos_kernel_library(karpos_fft parallel/fft.cpp)
+target_link_libraries(karpos_fft PUBLIC karpos_parallel PRIVATE ${fft_target})
 
 karpos_library(karpos_run
   run/bench.cpp run/checkpoint.cpp run/clock.cpp run/driver.cpp run/fingerprint.cpp run/folder.cpp run/job.cpp
   run/launch.cpp run/module.cpp run/outputs.cpp run/progress.cpp run/report.cpp run/resume.cpp run/stop.cpp
-  run/summary.cpp run/sweep.cpp run/time_average.cpp)
+  run/summary.cpp run/sweep.cpp run/time_average.cpp run/trajectories.cpp)
 target_compile_definitions(karpos_run PRIVATE KARPOS_VERSION="${PROJECT_VERSION}")
 target_link_libraries(karpos_run PUBLIC karpos_host karpos_parallel PRIVATE nlohmann_json::nlohmann_json)
 

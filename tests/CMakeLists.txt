@@ -4,7 +4,7 @@ include(GoogleTest)
 
 add_library(karpos_test_options INTERFACE)
 target_include_directories(karpos_test_options INTERFACE .)
-target_link_libraries(karpos_test_options INTERFACE karpos_hydro karpos_linear_system karpos_micromagnetics GTest::gmock)
+target_link_libraries(karpos_test_options INTERFACE karpos_hydro karpos_linear_system karpos_md karpos_micromagnetics GTest::gmock)
 
 add_library(karpos_kernel_tests OBJECT
   grid/transfer_test.cpp micromagnetics/march_test.cpp micromagnetics/plain_llg3d.cpp parallel/blocks_test.cpp
@@ -16,6 +16,7 @@ target_link_libraries(karpos_kernel_tests PRIVATE karpos_test_options)
 add_executable(karpos_tests
   app/program_test.cpp base/text_test.cpp config/expression_test.cpp config/resolve_test.cpp io/formats_test.cpp
   hydro/cloverleaf_test.cpp hydro/deck_test.cpp hydro/fixture.cpp hydro/godunov_test.cpp
+  md/dynamics_test.cpp md/files_test.cpp md/fixture.cpp md/forces_test.cpp md/outputs_test.cpp md/reference_test.cpp
   micromagnetics/analysis_test.cpp micromagnetics/llg3d_test.cpp run/bench_test.cpp run/driver_test.cpp
   run/job_test.cpp run/resume_test.cpp run/time_average_test.cpp solvers/interface_test.cpp solvers/krylov_test.cpp
   solvers/market_test.cpp solvers/module_test.cpp solvers/preconditioner_test.cpp solvers/reference_test.cpp

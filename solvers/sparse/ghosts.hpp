@@ -1,6 +1,6 @@
 #pragma once
 
-#include "parallel/indexed.hpp"
+#include "parallel/shipment.hpp"
 #include "solvers/partition.hpp"
 
 namespace karpos::solvers {
@@ -22,8 +22,7 @@ class Ghosts {
   /// Both pointers are to device memory, which holds `width` values for each index.
   template <class Value>
   void fill(const Value* own, Value* ghosts, int width = 1) const {
-    static_assert(sizeof(Value) % sizeof(Word) == 0);
-    if (ranks_.size() > 1) fill_words(own, ghosts, width * sizeof(Value) / sizeof(Word));
+    shipment_.send(own, ghosts, width);
   }
 
   /// For an array that ends with the ghosts.
@@ -33,15 +32,9 @@ class Ghosts {
   }
 
  private:
-  using Word = std::uint32_t;
-  void fill_words(const void* own, void* ghosts, int words) const;
-
-  Communicator ranks_;
-  std::vector<int> indices_, counts_by_owner_;
+  std::vector<int> indices_;
   std::vector<std::vector<int>> taken_;
-  Buffer<int> all_taken_;
-  mutable Buffer<Word> packed_;
-  mutable std::vector<Word> host_packed_, host_ghosts_;
+  Shipment shipment_;
 };
 
 /// Turns global indices into local ones: the rank's own count from 0, and the ghosts follow. Negative ones
@@ -60,19 +53,6 @@ struct GlobalIndex {
 
   KARPOS_INLINE int operator()(int local) const { return local < own ? first + local : ghosts(local - own); }
 };
-
-/// The first place in the rising `values[first]` to `values[end - 1]` that is not below `value`.
-KARPOS_INLINE int lower_bound(const int* values, int first, int end, int value) {
-  while (first < end) {
-    const int middle = first + (end - first) / 2;
-    if (values[middle] < value) {
-      first = middle + 1;
-    } else {
-      end = middle;
-    }
-  }
-  return first;
-}
 
 void sort_and_drop_repeats(std::vector<int>& values);
 

@@ -31,6 +31,8 @@ struct Array {
   /// Copy a piece of `owned` out of, or into, the simulation.
   std::function<void(const Box& piece, std::span<double> values)> get;
   std::function<void(const Box& piece, std::span<const double> values)> set;
+
+  bool is_whole = false;  ///< A file holds its values as integers.
 };
 
 }  // namespace karpos

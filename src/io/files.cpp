@@ -30,6 +30,8 @@ Error file_error(const std::string& action, const Path& path) {
 
 void append_to_file(const Path& path, std::string_view content) { write_file(path, content, std::ios::app); }
 
+void overwrite_start(const Path& path, std::string_view content) { write_file(path, content, std::ios::in); }
+
 void sync_to_disk(const Path& path) {
   const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
   // Some network file systems cannot sync a folder, and say so with EINVAL.
@@ -50,9 +52,10 @@ std::uint32_t text_checksum(std::string_view content, std::uint32_t so_far) {
   return crc32_z(so_far, reinterpret_cast<const Bytef*>(content.data()), content.size());
 }
 
-std::uint32_t file_checksum(const Path& path, std::uintmax_t most_bytes) {
+std::uint32_t file_checksum(const Path& path, std::uintmax_t most_bytes, std::uintmax_t first_byte) {
   std::ifstream file(path, std::ios::binary);
-  std::string buffer(1 << 20, '\0');
+  file.seekg(static_cast<std::streamoff>(first_byte));
+  std::string buffer(std::min<std::uintmax_t>(most_bytes, 1 << 20), '\0');
   std::uint32_t checksum = 0;
   while (file && most_bytes > 0) {
     file.read(buffer.data(),

@@ -16,6 +16,9 @@ Error file_error(const std::string& action, const Path& path);
 
 void append_to_file(const Path& path, std::string_view content);
 
+/// Writes over the first bytes of a file, and keeps the rest.
+void overwrite_start(const Path& path, std::string_view content);
+
 /// Waits until a file or folder is on the disk.
 void sync_to_disk(const Path& path);
 
@@ -25,9 +28,10 @@ Path unfinished_name(const Path& path);
 /// Replaces a file so that a reader, or a crash, finds either the old content or the new.
 void write_atomically(const Path& path, std::string_view content);
 
-/// The CRC-32 of some text, after other text whose CRC is `so_far`; and of the start of a file.
+/// The CRC-32 of some text, after other text whose CRC is `so_far`; and of a stretch of a file.
 std::uint32_t text_checksum(std::string_view content, std::uint32_t so_far = 0);
-std::uint32_t file_checksum(const Path& path, std::uintmax_t most_bytes = UINTMAX_MAX);
+std::uint32_t file_checksum(const Path& path, std::uintmax_t most_bytes = UINTMAX_MAX,
+                            std::uintmax_t first_byte = 0);
 
 std::string hexadecimal(std::uint64_t number);
 

@@ -146,10 +146,10 @@ void Hdf5File::write(const std::string& group, const Array& array, const Observe
   const Handle creation(H5Pcreate(H5P_DATASET_CREATE));
   H5Pset_obj_track_times(creation, false);
   H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
-  const Handle dataset(
-      checked(H5Dcreate2(file_, text(group, '/', array.name).c_str(),
-                         array.is_single_precision ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE,
-                         Handle(new_space(array.shape)), H5P_DEFAULT, creation, H5P_DEFAULT)));
+  const hid_t real = array.is_single_precision ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
+  const Handle dataset(checked(
+      H5Dcreate2(file_, text(group, '/', array.name).c_str(), array.is_whole ? H5T_NATIVE_INT64 : real,
+                 Handle(new_space(array.shape)), H5P_DEFAULT, creation, H5P_DEFAULT)));
   transfer(dataset, array, observe);
 }
 

@@ -71,11 +71,11 @@ void LineReader::put_back(std::size_t bytes) {
   lines_read_ -= count_lines({buffer_.data() + handed_out_, bytes});
 }
 
-Error LineReader::error_at(std::int64_t line, const std::string& cause) const {
+Error error_at(std::string_view file, std::int64_t line, const std::string& cause) {
   std::string printable = cause;
   std::ranges::replace_if(
       printable, [](unsigned char byte) { return byte < ' ' || byte > '~'; }, '?');
-  return {Exit::bad_input, text(name_.string(), ':', line, ": error: ", printable)};
+  return {Exit::bad_input, text(file, ':', line, ": error: ", printable)};
 }
 
 }  // namespace karpos

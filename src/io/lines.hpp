@@ -10,6 +10,9 @@ struct gzFile_s;
 
 namespace karpos {
 
+/// An input error that names the file and the line.
+Error error_at(std::string_view file, std::int64_t line, const std::string& cause);
+
 /// Reads a large text file, plain or gzipped, in blocks of whole lines. It skips a byte-order mark.
 class LineReader {
  public:
@@ -35,8 +38,9 @@ class LineReader {
   /// The most text that the file can hold.
   double most_bytes() const { return most_bytes_; }
 
-  /// An input error that names the file and the line.
-  Error error_at(std::int64_t line, const std::string& cause) const;
+  Error error_at(std::int64_t line, const std::string& cause) const {
+    return karpos::error_at(name_.string(), line, cause);
+  }
 
  private:
   /// Returns false at the end of the file.

@@ -1,6 +1,7 @@
 #include "io/vtkhdf.hpp"
 
 #include <algorithm>
+#include <numeric>
 
 namespace karpos {
 namespace {
@@ -29,7 +30,50 @@ Array squeezed(const Array& array, const std::array<bool, 3>& kept) {
   return {array.name, squeeze(array.shape), owned, array.is_single_precision, get};
 }
 
+/// `length` whole numbers that count up from `first`.
+Array counting(const std::string& name, std::int64_t first, std::int64_t length, const Communicator& ranks) {
+  const std::int64_t begin = length * ranks.rank() / ranks.size(),
+                     end = length * (ranks.rank() + 1) / ranks.size();
+  return {.name = name,
+          .shape = {length},
+          .owned = {{begin}, {end - begin}},
+          .get =
+              [first](const Box& piece, std::span<double> values) {
+                std::iota(values.begin(), values.end(), static_cast<double>(first + piece.first[0]));
+              },
+          .is_whole = true};
+}
+
+const std::string root = "/VTKHDF";
+
+void add_root(Hdf5File& file, const std::string& type) {
+  file.add_group(root);
+  file.set_attribute(root, "Version", Shape{2, 0});
+  file.set_attribute(root, "Type", type);
+  file.add_group(root + "/PointData");
+  file.add_group(root + "/CellData");
+}
+
 }  // namespace
+
+void write_vtkhdf(Hdf5File& file, const ParticleSnapshot& snapshot, const Communicator& ranks) {
+  add_root(file, "PolyData");
+  const std::int64_t points = snapshot.positions.shape.front();
+  Array positions = snapshot.positions;
+  positions.name = "Points";
+  file.write(root, positions);
+  file.write(root, counting("NumberOfPoints", points, 1, ranks));
+  // VTK finds no points unless the other kinds of cell are there too.
+  for (const std::string kind : {"/Vertices", "/Lines", "/Polygons", "/Strips"}) {
+    const std::int64_t cells = kind == "/Vertices" ? points : 0;
+    file.add_group(root + kind);
+    file.write(root + kind, counting("NumberOfCells", cells, 1, ranks));
+    file.write(root + kind, counting("NumberOfConnectivityIds", cells, 1, ranks));
+    file.write(root + kind, counting("Connectivity", 0, cells, ranks));
+    file.write(root + kind, counting("Offsets", 0, cells + 1, ranks));
+  }
+  for (const Array& array : snapshot.point_data) file.write(root + "/PointData", array);
+}
 
 void write_vtkhdf(Hdf5File& file, const GridSnapshot& snapshot) {
   // VTK reads a flat grid only if its flat axes come last and are missing from the arrays. So the axes
@@ -47,16 +91,11 @@ void write_vtkhdf(Hdf5File& file, const GridSnapshot& snapshot) {
     direction[3 * order[place] + place] = 1;
   }
 
-  const std::string root = "/VTKHDF";
-  file.add_group(root);
-  file.set_attribute(root, "Version", Shape{2, 0});
-  file.set_attribute(root, "Type", "ImageData");
+  add_root(file, "ImageData");
   file.set_attribute(root, "WholeExtent", extent);
   file.set_attribute(root, "Origin", snapshot.origin);
   file.set_attribute(root, "Spacing", spacing);
   file.set_attribute(root, "Direction", direction);
-  file.add_group(root + "/PointData");
-  file.add_group(root + "/CellData");
   for (const Array& array : snapshot.point_data) file.write(root + "/PointData", squeezed(array, kept));
   for (const Array& array : snapshot.cell_data) file.write(root + "/CellData", squeezed(array, kept));
 }

@@ -16,7 +16,14 @@ struct GridSnapshot {
   std::vector<Array> point_data, cell_data;
 };
 
-/// Adds the group that ParaView reads as image data.
+/// Values at points that lie anywhere. Arrays have the shape [points] or [points, components].
+struct ParticleSnapshot {
+  Array positions;
+  std::vector<Array> point_data;
+};
+
+/// Adds the group that ParaView reads as image data, or as polygonal data with a vertex at each point.
 void write_vtkhdf(Hdf5File& file, const GridSnapshot& snapshot);
+void write_vtkhdf(Hdf5File& file, const ParticleSnapshot& snapshot, const Communicator& ranks);
 
 }  // namespace karpos

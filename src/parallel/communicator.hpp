@@ -47,6 +47,9 @@ class Communicator {
   /// Sends and receives at most one message each way for each pair of ranks, and waits for them.
   void exchange(std::span<const Message> sends, std::span<const Message> receives) const;
 
+  /// Swaps one value with each rank.
+  void trade(std::span<std::int64_t> values) const;
+
   /// Sends `outgoing[r]` to rank r, and returns what each rank has sent to this one.
   template <class Value>
   std::vector<std::vector<Value>> all_to_all(std::vector<std::vector<Value>> outgoing) const {
@@ -85,9 +88,6 @@ class Communicator {
  private:
   friend class MpiSession;
   void end_all_ranks(int status) const;
-
-  /// Swaps one value with each rank.
-  void trade(std::span<std::int64_t> values) const;
 
   int rank_ = 0, size_ = 1, local_rank_ = 0, local_size_ = 1;
   int handle_ = 0, failure_handle_ = 0;

@@ -7,15 +7,17 @@
 namespace karpos {
 
 int counts_to_offsets(const Buffer<int>& counts) {
-  const int last = counts.extent_int(0) - 1;
-  int* const values = counts.data();
+  return counts_to_offsets(counts.data(), counts.extent_int(0) - 1);
+}
+
+int counts_to_offsets(int* counts, int count) {
   std::int64_t total = 0;
   Kokkos::parallel_scan(
-      "indexed::offsets", Indices(0, last + 1),
+      "indexed::offsets", Indices(0, count + 1),
       KOKKOS_LAMBDA(int index, std::int64_t& sum, bool is_final) {
-        const int count = index < last ? values[index] : 0;
-        if (is_final) values[index] = static_cast<int>(sum);
-        sum += count;
+        const int here = index < count ? counts[index] : 0;
+        if (is_final) counts[index] = static_cast<int>(sum);
+        sum += here;
       },
       total);
   if (total > INT_MAX) {

@@ -21,6 +21,14 @@ Buffer<Value> allocate(const std::string& label, std::size_t count) {
   return buffer;
 }
 
+/// Replaces a buffer that is too short by one with some room to spare. Its values are then lost.
+template <class Value>
+void make_room(Buffer<Value>& buffer, const std::string& label, std::size_t count) {
+  if (buffer.size() >= count) return;
+  buffer = {};
+  buffer = allocate<Value>(label, count + count / 32);
+}
+
 /// A device copy of values that lie on the host or the device.
 template <class Value>
 Buffer<Value> copy_of(const std::string& label, const Value* values, std::size_t count) {
@@ -80,9 +88,25 @@ KARPOS_INLINE int part_start(int count, int part, int parts) {
   return static_cast<int>(std::int64_t{count} * part / parts);
 }
 
+/// The first place in the rising `values[first]` to `values[end - 1]` that is not below `value`.
+KARPOS_INLINE int lower_bound(const int* values, int first, int end, int value) {
+  while (first < end) {
+    const int middle = first + (end - first) / 2;
+    if (values[middle] < value) {
+      first = middle + 1;
+    } else {
+      end = middle;
+    }
+  }
+  return first;
+}
+
 /// Replaces counts by the sum of those before each, and returns the total. The last entry is only written,
 /// and gets the total. One that is past the range of `int` throws.
 int counts_to_offsets(const Buffer<int>& counts);
+
+/// The same for the first `count` entries and the one after them.
+int counts_to_offsets(int* counts, int count);
 
 namespace detail {
 

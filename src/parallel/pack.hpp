@@ -26,6 +26,16 @@ KARPOS_INLINE float sqrt(float a) { return ::sqrtf(a); }
 KARPOS_INLINE double sqrt(double a) { return ::sqrt(a); }
 KARPOS_INLINE float abs(float a) { return ::fabsf(a); }
 KARPOS_INLINE double abs(double a) { return ::fabs(a); }
+KARPOS_INLINE float acos(float a) { return ::acosf(a); }
+KARPOS_INLINE double acos(double a) { return ::acos(a); }
+KARPOS_INLINE float atan2(float y, float x) { return ::atan2f(y, x); }
+KARPOS_INLINE double atan2(double y, double x) { return ::atan2(y, x); }
+KARPOS_INLINE float cos(float a) { return ::cosf(a); }
+KARPOS_INLINE double cos(double a) { return ::cos(a); }
+KARPOS_INLINE float sin(float a) { return ::sinf(a); }
+KARPOS_INLINE double sin(double a) { return ::sin(a); }
+KARPOS_INLINE float nearbyint(float a) { return ::nearbyintf(a); }
+KARPOS_INLINE double nearbyint(double a) { return ::nearbyint(a); }
 KARPOS_INLINE double copysign(double size, double sign) { return ::copysign(size, sign); }
 KARPOS_INLINE bool any(bool truth) { return truth; }
 KARPOS_INLINE float to_float(std::int32_t whole) { return static_cast<float>(whole); }

@@ -18,6 +18,9 @@ struct Vector {
     return {Other(x), Other(y), Other(z)};
   }
 
+  KARPOS_INLINE T& operator[](int axis) { return axis == 0 ? x : axis == 1 ? y : z; }
+  KARPOS_INLINE const T& operator[](int axis) const { return axis == 0 ? x : axis == 1 ? y : z; }
+
   friend KARPOS_INLINE Vector operator+(const Vector& a, const Vector& b) {
     return {a.x + b.x, a.y + b.y, a.z + b.z};
   }
@@ -27,6 +30,14 @@ struct Vector {
   friend KARPOS_INLINE Vector operator*(const T& scale, const Vector& a) {
     return {scale * a.x, scale * a.y, scale * a.z};
   }
+  /// Component by component.
+  friend KARPOS_INLINE Vector operator*(const Vector& a, const Vector& b) {
+    return {a.x * b.x, a.y * b.y, a.z * b.z};
+  }
+  friend KARPOS_INLINE Vector operator/(const Vector& a, const Vector& b) {
+    return {a.x / b.x, a.y / b.y, a.z / b.z};
+  }
+
   friend KARPOS_INLINE T dot(const Vector& a, const Vector& b) { return a.x * b.x + a.y * b.y + a.z * b.z; }
   friend KARPOS_INLINE Vector cross(const Vector& a, const Vector& b) {
     return {a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x};

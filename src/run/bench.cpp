@@ -20,6 +20,19 @@ struct Timing {
   double work = 0, check = 0;
 };
 
+/// Returns the clock at the start of the last stage.
+Clock run_earlier_stages(const Input& input, Simulation& simulation) {
+  Clock clock;
+  while (clock.stage + 1 < std::ssize(input.settings["stages"].children)) {
+    simulation.begin_stage(Stage::settings_of(input.settings, clock), clock);
+    const Stage stage(input.settings, clock, simulation);
+    Leg leg(clock, {stage.last_step, stage.end_time, stage.closing_time}, {}, [](auto /*row*/) {});
+    simulation.advance(leg);
+    clock = clock.next_stage();
+  }
+  return clock;
+}
+
 Timing time_benchmark(const Input& input, const Benchmark& benchmark, const Communicator& ranks) {
   const Cadence series = Cadence::of(input.settings["output.series"]);
   const log::Hush hush;
@@ -34,13 +47,14 @@ Timing time_benchmark(const Input& input, const Benchmark& benchmark, const Comm
       simulation.reset();
       simulation = create_simulation(input, ranks);
       simulation->initialise();
-      clock = {};
+      clock = run_earlier_stages(input, *simulation);
     }
     const Stopwatch watch;
     if (starts) simulation->begin_stage(Stage::settings_of(input.settings, clock), clock);
-    length = Stage(input.settings, {}, *simulation).last_step;
+    length = Stage(input.settings, {.stage = clock.stage}, *simulation).last_step;
     const std::int64_t first_step = clock.step;
-    Leg leg(clock, {.step = first_step + length}, series, [](auto /*row*/) {});
+    Leg leg(clock, {.step = length == no_step_limit ? length : first_step + length}, series,
+            [](auto /*row*/) {});
     simulation->advance(leg);
     std::array seconds{watch.seconds()};
     ranks.maximum(seconds);
@@ -86,7 +100,8 @@ void run_benchmarks(const std::vector<Module>& modules, const std::optional<Path
               {"cases", Json::array()}};
   for (const Module& module : modules) {
     for (const Benchmark& benchmark : module.benchmarks) {
-      const Job job(std::make_shared<Source>(Source{benchmark.name, benchmark.input, {}}), {}, modules);
+      const Job job(std::make_shared<Source>(Source{benchmark.name, benchmark.input, {}}),
+                    benchmark.assignments, modules);
       const auto [times, steps, work, check] = time_benchmark(job.input(0), benchmark, ranks);
       const double seconds = times[times.size() / 2], rate = work / seconds,
                    spread = (times.back() - times.front()) / seconds;

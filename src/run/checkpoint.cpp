@@ -14,7 +14,9 @@ namespace karpos {
 
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Clock, step, time, stage, stage_first_step, stage_start_time, stage_ended)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputMarks::TableMark, bytes, checksum, last_step, last_stage)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputMarks, tables, snapshots)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputMarks::TrajectoryMark, bytes, last_frame_bytes, checksum, frames,
+                                   first_step, last_step)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(OutputMarks, tables, trajectories, snapshots)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckpointHeader, clock, outputs, physics, input)
 
 namespace {
@@ -90,6 +92,11 @@ void prune(const Folder& folder) {
 }
 
 }  // namespace
+
+Error changed_output(const Path& file) {
+  return input_error(text("cannot resume: '", file.string(), "' was changed after the run wrote it; ",
+                          "put the original back, or move it away to have a new one started"));
+}
 
 Path write_checkpoint(const Folder& folder, const CheckpointHeader& header, bool at_stage_end,
                       const State& state, const Communicator& ranks) {

@@ -18,9 +18,19 @@ struct OutputMarks {
     int last_stage = -1;
   };
 
+  struct TrajectoryMark {
+    std::uintmax_t bytes = 0, last_frame_bytes = 0;
+    std::uint32_t checksum = 0;
+    std::int64_t frames = 0, first_step = -1, last_step = -1;
+  };
+
   std::map<std::string, TableMark> tables;
+  std::map<std::string, TrajectoryMark> trajectories;
   std::vector<std::pair<std::int64_t, double>> snapshots;  ///< The step and time of each.
 };
+
+/// The error for a file that is not as its mark says.
+Error changed_output(const Path& file);
 
 /// What a checkpoint holds besides the simulation's state.
 struct CheckpointHeader {

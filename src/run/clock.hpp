@@ -21,6 +21,8 @@ struct Clock {
 
   std::int64_t steps_in_stage() const { return step - stage_first_step; }
 
+  Clock next_stage() const { return {step, time, stage + 1, step, time}; }
+
   /// Whether the time is at or past `target`, rounding aside.
   bool has_reached(double target) const { return time >= earliest(target); }
   static double earliest(double target) { return target * (1 - 1e-13); }

@@ -139,7 +139,7 @@ Exit Driver::run_stages() {
     if (is_stopping) return Exit::stopped_early;
 
     summary_.seconds.output += lap_.lap();
-    clock_ = {clock_.step, clock_.time, clock_.stage + 1, clock_.step, clock_.time};
+    clock_ = clock_.next_stage();
     simulation_->begin_stage(Stage::settings_of(input_.settings, clock_), clock_);
     summary_.seconds.setup += lap_.lap();
   }

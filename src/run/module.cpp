@@ -36,6 +36,7 @@ Key Module::schema(bool resumes) const {
                             Cadence::key("fields", "snapshots for ParaView").defaults_to("true"),
                             Cadence::key("checkpoint", "checkpoints", true).defaults_to("{minutes: 15}")};
   cadences.insert(cadences.end(), outputs.begin(), outputs.end());
+  cadences.insert(cadences.end(), output_options.begin(), output_options.end());
   all.push_back(Key::section("output", "what is written, and how often", cadences).defaults_to("{}"));
   all.push_back(Key::dictionary("sweep",
                                 "dotted keys, each with a list of values to run; `zip: true` pairs the lists",

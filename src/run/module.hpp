@@ -28,10 +28,11 @@ struct SweepAnalysis {
 /// A case of `karpos bench`.
 struct Benchmark {
   std::string name;
-  std::string
-      input;  ///< YAML with one stage. A repeat times its steps, or all of it if it has no set length.
+  /// YAML. A repeat times the steps of its last stage, or all of that if it has no set length.
+  std::string input;
   double bytes_per_work = 0;  ///< The least memory traffic that the work allows; 0 if not known.
   std::string check;          ///< A column of the series whose final value shows that the answer is right.
+  std::vector<std::string> assignments;  ///< As for `--set`.
 };
 
 /// A command that runs a module on files, with no YAML.
@@ -54,9 +55,11 @@ struct Module {
   std::string default_stages;  ///< YAML, for a module whose runs are all alike; empty if users must say.
   /// A `Cadence::key` for each of its tables.
   std::vector<Key> outputs;
+  /// Further keys of `output`, such as the cadence `trajectory`.
+  std::vector<Key> output_options;
   std::string default_series = "{steps: 1}";
 
-  /// What `Simulation::write_files` leaves in the folder.
+  /// Its trajectories, and what `Simulation::write_files` leaves in the folder.
   std::vector<std::string> files;
   std::optional<Command> command;
 

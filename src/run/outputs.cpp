@@ -22,7 +22,11 @@ Outputs::Outputs(Folder folder, const Input& input, Simulation& simulation, Outp
       simulation_(simulation),
       ranks_(ranks),
       snapshots_(Cadence::of(input.settings["output.fields"])),
+      frames_(input.settings.has("output.trajectory") ? Cadence::of(input.settings["output.trajectory"])
+                                                      : Cadence{}),
       marks_(std::move(marks)),
+      trajectories_(folder_, frames_.enabled ? simulation.trajectories() : std::vector<Trajectory>{},
+                    marks_.trajectories, ranks),
       snapshots_synced_(marks_.snapshots.size()) {
   Table series{.name = "series", .rows = [&simulation] { return simulation.measure(); }};
   for (const Column& column : simulation.columns()) series.columns.push_back(column.name);
@@ -61,11 +65,9 @@ Outputs::Outputs(Folder folder, const Input& input, Simulation& simulation, Outp
 void Outputs::require_unchanged(const Folder& folder, const OutputMarks& marks) {
   for (const auto& [name, mark] : marks.tables) {
     const Path file = folder.table(name);
-    if (exists(file) && file_checksum(file, mark.bytes) != mark.checksum) {
-      throw input_error(text("cannot resume: '", file.string(), "' was changed after the run wrote it; ",
-                             "put the original back, or move it away to have a new one started"));
-    }
+    if (exists(file) && file_checksum(file, mark.bytes) != mark.checksum) throw changed_output(file);
   }
+  Trajectories::require_unchanged(folder, marks.trajectories);
 }
 
 void Outputs::append(const std::string& table, const std::string& lines) {
@@ -106,9 +108,10 @@ void Outputs::write_snapshot(const Clock& clock) {
   if (!snapshots_.enabled || (!marks_.snapshots.empty() && marks_.snapshots.back().first == clock.step))
     return;
   const auto snapshot = simulation_.snapshot();
-  if (!snapshot) return;
+  const auto particles = simulation_.particles();
+  if (!snapshot && !particles) return;
   Hdf5File::create(folder_.snapshot(clock.step), ranks_, false, [&](Hdf5File& file) {
-    write_vtkhdf(file, *snapshot);
+    snapshot ? write_vtkhdf(file, *snapshot) : write_vtkhdf(file, *particles, ranks_);
     file.add_group("/karpos");
     file.set_attribute("/karpos", "step", std::array{clock.step});
     file.set_attribute("/karpos", "time", std::array{clock.time});
@@ -118,14 +121,14 @@ void Outputs::write_snapshot(const Clock& clock) {
 }
 
 std::int64_t Outputs::next_step(const Clock& now) const {
-  std::int64_t next = snapshots_.next_step(now);
+  std::int64_t next = std::min(snapshots_.next_step(now), frames_.next_step(now));
   for (const OpenTable& open : std::span(tables_).subspan(1))
     next = std::min(next, open.cadence.next_step(now));
   return next;
 }
 
 double Outputs::next_time(const Clock& now) const {
-  double next = snapshots_.next_time(now);
+  double next = std::min(snapshots_.next_time(now), frames_.next_time(now));
   for (const OpenTable& open : std::span(tables_).subspan(1))
     next = std::min(next, open.cadence.next_time(now));
   return next;
@@ -136,6 +139,7 @@ void Outputs::write_first(const Clock& clock) {
     if (open.cadence.is_periodic() || &open == &tables_.front()) write_rows(open, clock);
   }
   if (snapshots_.is_periodic()) write_snapshot(clock);
+  if (frames_.is_periodic()) trajectories_.write(clock);
 }
 
 void Outputs::write_due(const Clock& before, const Clock& now) {
@@ -143,6 +147,7 @@ void Outputs::write_due(const Clock& before, const Clock& now) {
     if (open.cadence.falls_between(before, now)) write_rows(open, now);
   }
   if (snapshots_.falls_between(before, now)) write_snapshot(now);
+  if (frames_.falls_between(before, now)) trajectories_.write(now);
   ranks_.on_root([&] {
     write_pending();
     // The index is written whole, so not after each of many quick snapshots.
@@ -154,6 +159,8 @@ void Outputs::write_last_snapshot(const Clock& clock) { write_snapshot(clock); }
 
 void Outputs::write_last_rows(const Clock& clock) {
   for (OpenTable& open : tables_) write_rows(open, clock);
+  // Readers take the frames to be evenly spaced.
+  if (!frames_.is_periodic()) trajectories_.write(clock);
 }
 
 void Outputs::write_pending() {
@@ -181,6 +188,7 @@ void Outputs::flush(bool durable) {
     write_pending();
     write_snapshot_index();
     if (!durable) return;
+    trajectories_.sync();
     for (const auto& [name, mark] : marks_.tables) {
       if (mark.bytes > 0) sync_to_disk(folder_.table(name));
     }

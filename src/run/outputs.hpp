@@ -4,11 +4,11 @@
 #include <vector>
 
 #include "base/stopwatch.hpp"
-#include "run/checkpoint.hpp"
+#include "run/trajectories.hpp"
 
 namespace karpos {
 
-/// The files that grow as a run goes on: the series, the module's other tables, and the snapshots.
+/// The files that grow as a run goes on: the series, the module's other tables, snapshots and trajectories.
 class Outputs {
  public:
   /// Carries on from `marks`, cutting off whatever an earlier attempt wrote after them.
@@ -58,8 +58,9 @@ class Outputs {
   Simulation& simulation_;
   Communicator ranks_;
   std::vector<OpenTable> tables_;  ///< The series first.
-  Cadence snapshots_;
+  Cadence snapshots_, frames_;
   OutputMarks marks_;
+  Trajectories trajectories_;
   std::size_t snapshots_synced_ = 0, snapshots_indexed_ = 0;
   Stopwatch since_index_;
 };

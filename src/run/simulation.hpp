@@ -36,6 +36,17 @@ struct Table {
   std::function<std::vector<double>()> rows;  ///< The values of one or more rows, one after another.
 };
 
+/// A file that grows by a frame as `output.trajectory` says.
+struct Trajectory {
+  std::string file;  ///< One of the module's `files`.
+
+  /// The start of the file, if it has one. It is written again after each frame, so its length must not vary.
+  std::function<std::string(std::int64_t frames, std::int64_t first_step, std::int64_t last_step)> header;
+
+  /// This rank's part of each section of a frame.
+  std::function<std::vector<std::string>(const Clock&)> frame;
+};
+
 /// One run of a module. The driver makes every call on every rank, and reads answers from the root.
 /// A simulation writes to the run's folder only in `write_files`, and never learns whether it was resumed.
 class Simulation {
@@ -79,7 +90,11 @@ class Simulation {
   virtual double work_per_step() const = 0;
 
   virtual std::vector<Table> tables() { return {}; }
+  virtual std::vector<Trajectory> trajectories() { return {}; }
+
+  /// A module has one kind of snapshot, or none.
   virtual std::optional<GridSnapshot> snapshot() { return std::nullopt; }
+  virtual std::optional<ParticleSnapshot> particles() { return std::nullopt; }
 
   /// Leaves the module's `files` at the end of a run that is done, or has a shortfall.
   virtual void write_files(const std::filesystem::path& /*folder*/) {}

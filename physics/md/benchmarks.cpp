@@ -1,0 +1,34 @@
+#include "md/benchmarks.hpp"
+
+#include "base/text.hpp"
+#include "parallel/backend.hpp"
+
+namespace karpos::md {
+
+std::vector<Benchmark> benchmarks() {
+  const std::map<std::string, std::string> examples{
+#include "examples.inc"
+  };
+  std::vector<Benchmark> cases;
+  const auto add = [&](const std::string& example, const std::string& size,
+                       std::vector<std::string> assignments) {
+    assignments.emplace_back();
+    for (const char* precision : {"double", "mixed"}) {
+      assignments.back() = text("precision=", precision);
+      cases.push_back({.name = text(example, ' ', size, ' ', precision),
+                       .input = examples.at("md/" + example),
+                       .check = "temperature",
+                       .assignments = assignments});
+    }
+  };
+  const std::string steps = Backend::is_gpu() ? "500" : "100";
+  add("melt", "32k", {"stages.0.run.steps=" + steps});
+  add("bilayer", "32k", {"stages.1.run.steps=" + steps, "system.replicate=[3, 3, 1]"});
+  if (Backend::is_gpu()) {
+    add("melt", "1M", {"stages.0.run.steps=200", "system.lattice.cells=[64, 64, 64]"});
+    add("bilayer", "1M", {"stages.1.run.steps=100", "system.replicate=[7, 7, 6]"});
+  }
+  return cases;
+}
+
+}  // namespace karpos::md

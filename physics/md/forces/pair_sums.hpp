@@ -1,0 +1,240 @@
+#pragma once
+
+// Sums of a pair law over a neighbour list. A law has `from(tag)`, which gives what a row's atom does to
+// others: a function of their squared distances, their lanes and their tags, which returns a `PairEffect`.
+#include <numeric>
+
+#include "md/forces/laws.hpp"
+#include "md/forces/neighbours.hpp"
+
+namespace karpos::md {
+
+/// What a row adds up: the force; that and the diagonal of the virial; or twice the `Details`.
+template <class T, Wanted wanted>
+inline constexpr int row_outputs = wanted == Wanted::measurement                         ? detail_count
+                                   : wanted == Wanted::pressure && !ListView<T>::is_half ? 6
+                                                                                         : 3;
+
+/// With a half list, the other atoms' parts go to `reactions`, which holds packs of outputs for each cluster.
+template <Wanted wanted, class T, class Law>
+KARPOS_INLINE void sum_row(const ListView<T>& list, const Law& law, int row, LaneOf<T>* reactions,
+                           LaneOf<T>* totals) {
+  constexpr int width = width_of<T>, outputs = row_outputs<T, wanted>;
+  const auto* const own = list.slot(list.slots[row]);
+  const Vector<T> here = load_vector<LaneOf<T>>(own, width).template as<T>();
+  const auto act = law.from(own[3 * width]);
+  T sums[outputs];
+  KARPOS_UNROLL
+  for (T& sum : sums) sum = T(0);
+  const auto* const entries = list.row(row);
+  const auto* const packs = list.cluster(0);
+  for (int at = 0, length = list.lengths[row]; at < length; ++at) {
+    const auto entry = entries[at * warp_size];
+    const auto* const other = packs + std::int64_t{entry.cluster} * 4 * width;
+    const Vector<T> apart = here - load_vector<T>(other, width);
+    const PairEffect<T> effect = act(dot(apart, apart), entry.lanes, load<T>(other + 3 * width));
+    const Vector<T> force = effect.strength * apart;
+    T parts[detail_count] = {force.x,           force.y,           force.z,
+                             force.x * apart.x, force.y * apart.y, force.z * apart.z};
+    if constexpr (wanted == Wanted::measurement) {
+      KARPOS_UNROLL
+      for (T& part : parts) part = T(0);
+      parts[0] = effect.energy;
+      add_virial(parts + 1, apart, force);
+    }
+    KARPOS_UNROLL
+    for (int output = 0; output < outputs; ++output) {
+      sums[output] += parts[output];
+      if constexpr (ListView<T>::is_half) {
+        auto* const place = reactions + (std::int64_t{entry.cluster} * outputs + output) * width;
+        store(place, wanted == Wanted::measurement ? load<T>(place) + parts[output]
+                                                   : load<T>(place) - parts[output]);
+      }
+    }
+  }
+  KARPOS_UNROLL
+  for (int output = 0; output < outputs; ++output) totals[output] = add_lanes(sums[output]);
+}
+
+/// Where the sums of an atom's row go.
+struct PairTargets {
+  Vec* forces;
+  Details* details;
+  bool is_first;  ///< The forces are set, not added to.
+
+  template <Wanted wanted, class Real>
+  KARPOS_INLINE void deliver(int atom, const Real* totals, int stride, double* sums) const {
+    if constexpr (wanted == Wanted::measurement) {
+      KARPOS_UNROLL
+      for (int part = 0; part < detail_count; ++part) {
+        sums[part] += 0.5 * totals[part * stride];
+        if (details != nullptr) details[atom].values[part] += 0.5 * totals[part * stride];
+      }
+    } else {
+      const Vec force = load_vector<double>(totals, stride);
+      forces[atom] = is_first ? force : forces[atom] + force;
+    }
+  }
+};
+
+template <Wanted wanted, class T, class Law>
+struct FullRows {
+  ListView<T> list;
+  Law law;
+  PairTargets targets;
+
+  KARPOS_INLINE void operator()(int row, double* sums = nullptr) const {
+    T totals[row_outputs<T, wanted>];
+    sum_row<wanted>(list, law, row, nullptr, totals);
+    targets.deliver<wanted>(list.images[list.slots[row]].atom, totals, 1, sums);
+    if constexpr (wanted == Wanted::pressure) {
+      for (int axis = 0; axis < 3; ++axis) sums[1 + axis] += 0.5 * totals[3 + axis];
+    }
+  }
+};
+
+/// The rows of one thread, and the clusters that they touch. It has outputs of its own for those.
+struct Window {
+  int first_row, end_row, first_cluster, end_cluster;
+  std::int64_t start;  ///< The clusters in the windows before.
+};
+
+template <Wanted wanted, class T, class Law>
+struct HalfRows {
+  ListView<T> list;
+  Law law;
+  const Window* windows;
+  LaneOf<T>* outputs;
+
+  KARPOS_INLINE void operator()(int thread) const {
+    constexpr int width = width_of<T>, count = row_outputs<T, wanted>;
+    const Window window = windows[thread];
+    auto* const reactions = outputs + (window.start - window.first_cluster) * count * width;
+    for (std::int64_t pack = std::int64_t{window.first_cluster} * count;
+         pack < std::int64_t{window.end_cluster} * count; ++pack)
+      store(reactions + pack * width, T(0));
+    for (int row = window.first_row; row < window.end_row; ++row) {
+      LaneOf<T> totals[count];
+      sum_row<wanted>(list, law, row, reactions, totals);
+      const unsigned slot = list.slots[row];
+      KARPOS_UNROLL
+      for (int output = 0; output < count; ++output)
+        reactions[(std::int64_t{slot / width} * count + output) * width + slot % width] += totals[output];
+    }
+  }
+};
+
+/// Adds up the windows. The virial is the sum of x f over the rank's own atoms, and of half the periodic
+/// shift times f over the other images, as a pair with one of those is worked out from both sides.
+template <Wanted wanted, class T>
+struct JoinWindows {
+  ListView<T> list;
+  const Window* windows;
+  int threads;
+  const LaneOf<T>* outputs;
+  PairTargets targets;
+  const Vec* positions;
+  Vec lengths;
+
+  KARPOS_INLINE void operator()(int cluster, double* sums) const {
+    constexpr int width = width_of<T>, count = row_outputs<T, wanted>;
+    const std::uint32_t own_lanes = list.own_lanes[cluster];
+    if (wanted != Wanted::pressure && own_lanes == 0) return;
+    LaneOf<T> totals[count * width] = {};
+    for (int thread = 0; thread < threads; ++thread) {
+      const Window& window = windows[thread];
+      if (cluster < window.first_cluster || cluster >= window.end_cluster) continue;
+      const auto* const own = outputs + (window.start + cluster - window.first_cluster) * count * width;
+      KARPOS_UNROLL
+      for (int at = 0; at < count * width; at += width)
+        store(totals + at, load<T>(totals + at) + load<T>(own + at));
+    }
+    for (int lane = 0; lane < width; ++lane) {
+      const Image image = list.images[cluster * width + lane];
+      const bool is_own = (own_lanes >> lane & 1) != 0;
+      if (is_own) targets.deliver<wanted>(image.atom, totals + lane, width, sums);
+      if constexpr (wanted == Wanted::pressure) {
+        const Vec arm = is_own ? positions[image.atom] : 0.5 * (image.shift.as<double>() * lengths);
+        KARPOS_UNROLL
+        for (int axis = 0; axis < 3; ++axis) sums[1 + axis] += arm[axis] * totals[axis * width + lane];
+      }
+    }
+  }
+};
+
+template <class T>
+class PairSums {
+ public:
+  PairSums(NeighbourList<T> list, const char* label, Sum energy)
+      : list_(std::move(list)), label_(label), energy_(energy) {}
+
+  const NeighbourList<T>& list() const { return list_; }
+
+  void rebuild(const Atoms& atoms, const Surroundings& around) {
+    list_.build(atoms, around);
+    if constexpr (ListView<T>::is_half) deal_rows();
+  }
+
+  template <Wanted wanted, class Law>
+  void add(const Law& law, const Atoms& atoms, Details* details, Tally& tally) {
+    list_.update(atoms);
+    const ListView<T>& list = list_.view();
+    const PairTargets targets{atoms.force.data(), details, energy_ == vdw_energy};
+    if constexpr (ListView<T>::is_half) {
+      // The rows of a half list do the same for the pressure as for the forces.
+      constexpr Wanted of_rows = wanted == Wanted::pressure ? Wanted::forces : wanted;
+      const auto threads = static_cast<int>(windows_.size());
+      make_room(outputs_, "md::pair_outputs", window_clusters_ * row_outputs<T, wanted> * list.width);
+      for_each_index(label_, threads, HalfRows<of_rows, T, Law>{list, law, windows_.data(), outputs_.data()});
+      tally.add("md::join_windows", list.clusters, detail_sums(energy_),
+                JoinWindows<wanted, T>{list, windows_.data(), threads, outputs_.data(), targets,
+                                       atoms.position.data(), atoms.lengths});
+    } else if constexpr (wanted == Wanted::forces) {
+      for_each_index(label_, list.rows, FullRows<wanted, T, Law>{list, law, targets});
+    } else {
+      tally.add(label_, list.rows, detail_sums(energy_), FullRows<wanted, T, Law>{list, law, targets});
+    }
+  }
+
+ private:
+  /// Gives each thread an equal part of the work.
+  void deal_rows() {
+    constexpr int row_cost = 4;  // in entries
+    const ListView<T>& list = list_.view();
+    const int threads = processor_count();
+    const std::int64_t work =
+        std::accumulate(list.lengths, list.lengths + list.rows, std::int64_t{row_cost} * list.rows);
+    windows_.resize(threads);
+    std::int64_t done = 0;
+    for (int thread = 0, row = 0; thread < threads; ++thread) {
+      windows_[thread].first_row = row;
+      while (done < work * (thread + 1) / threads) done += row_cost + list.lengths[row++];
+      windows_[thread].end_row = row;
+    }
+    for_each_task(threads, [&](int thread) {
+      Window& window = windows_[thread];
+      int first = list.clusters, last = -1;
+      for (int row = window.first_row; row < window.end_row; ++row) {
+        const int own = list.slots[row] / list.width, length = list.lengths[row];
+        first = std::min({first, own, length > 0 ? list.row(row)[0].cluster : own});
+        last = std::max({last, own, length > 0 ? list.row(row)[length - 1].cluster : own});
+      }
+      window.first_cluster = first;
+      window.end_cluster = std::max(first, last + 1);
+    });
+    window_clusters_ = 0;
+    for (Window& window : windows_) {
+      window.start = window_clusters_;
+      window_clusters_ += window.end_cluster - window.first_cluster;
+    }
+  }
+
+  NeighbourList<T> list_;
+  std::string label_;
+  Sum energy_;
+  std::vector<Window> windows_;
+  std::int64_t window_clusters_ = 0;
+  Buffer<LaneOf<T>> outputs_;
+};
+
+}  // namespace karpos::md

@@ -1,0 +1,48 @@
+#pragma once
+
+#include "parallel/indexed.hpp"
+
+namespace karpos {
+
+/// Fixed lists of entries that ranks send to each other, and the traffic that carries them.
+/// All pointers are to device memory. What arrives is in the order of the ranks that sent it.
+class Shipment {
+ public:
+  Shipment() = default;
+
+  /// `taken[r]` lists the entries that go to rank r.
+  Shipment(Communicator ranks, const std::vector<std::vector<int>>& taken);
+
+  /// All those lists, joined.
+  const Buffer<int>& taken() const { return taken_; }
+  int arrivals() const { return arrivals_; }
+
+  /// An entry is `width` values. What arrives may overwrite `own`.
+  template <class Value>
+  void send(const Value* own, Value* arriving, int width = 1) const {
+    static_assert(sizeof(Value) % sizeof(Word) == 0);
+    if (ranks_.size() > 1) send_words(own, arriving, width * sizeof(Value) / sizeof(Word));
+  }
+
+  /// The way back. Returns an entry for each place in `taken`, which lasts until the next call.
+  template <class Value>
+  const Value* send_back(const Value* arrived, int width = 1) const {
+    return static_cast<const Value*>(return_words(arrived, width * sizeof(Value) / sizeof(Word)));
+  }
+
+ private:
+  using Word = std::uint32_t;
+  void send_words(const void* own, void* arriving, int words) const;
+  const void* return_words(const void* arrived, int words) const;
+  void trade(const void* from, const std::vector<int>& sent, void* to, const std::vector<int>& received,
+             int words) const;
+
+  Communicator ranks_;
+  std::vector<int> sent_, received_;  ///< Counts, by rank.
+  int arrivals_ = 0;
+  Buffer<int> taken_;
+  mutable Buffer<Word> packed_;
+  mutable std::vector<Word> host_from_, host_to_;
+};
+
+}  // namespace karpos
