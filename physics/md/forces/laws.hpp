@@ -14,16 +14,26 @@ struct PairEffect {
   T strength, energy;
 };
 
-/// Every Lennard-Jones form, as a sum of powers of s = 1/r; `number(PairNumber)` gives the pair's numbers.
-/// It is 0 past the cut-off and in the other lanes. The energy is only there for `Forms::all`.
-template <Forms forms, class T, class Number>
-KARPOS_INLINE PairEffect<T> lennard_jones(T squared, T squared_limit, std::uint32_t lanes,
-                                          const Number& number) {
+/// The first half of `lennard_jones`: s = 1/r, or s^2 for the plain form. It is 0 past the cut-off and in the
+/// other lanes.
+template <Forms forms, class T>
+KARPOS_INLINE T nearness(T squared, T squared_limit, std::uint32_t lanes) {
   if constexpr (forms == Forms::plain) {
-    const T s2 = inverse_below(squared, squared_limit, lanes), s4 = s2 * s2;
-    return {s4 * s4 * (number(power_12) * (s4 * s2) + number(power_6)), T(0)};
+    return inverse_below(squared, squared_limit, lanes);
   } else {
-    const T s = inverse_sqrt_below(squared, squared_limit, lanes), s2 = s * s, s3 = s2 * s;
+    return inverse_sqrt_below(squared, squared_limit, lanes);
+  }
+}
+
+/// Every Lennard-Jones form, as a sum of powers of s; `number(PairNumber)` gives the pair's numbers.
+/// The energy is only there for `Forms::all`.
+template <Forms forms, class T, class Number>
+KARPOS_INLINE PairEffect<T> lennard_jones(T near, const Number& number) {
+  if constexpr (forms == Forms::plain) {
+    const T s4 = near * near;
+    return {s4 * s4 * (number(power_12) * near * s4 + number(power_6)), T(0)};
+  } else {
+    const T s = near, s2 = s * s, s3 = s2 * s;
     const T c12 = number(power_12), c9 = number(power_9), c6 = number(power_6), c4 = number(power_4);
     const T steep = (c12 * s3 + c9) * s3 + c6;
     if constexpr (forms == Forms::spica) {
@@ -47,9 +57,10 @@ struct Screening {
   int length;
   Real squared_cutoff, inverse_squared_cutoff;
 
+  /// `s` is 1/r, or 0 for no pair.
   template <class T>
-  KARPOS_INLINE PairEffect<T> between(T squared, std::uint32_t lanes, T charges, T weight) const {
-    const T s = inverse_sqrt_below(squared, T(squared_cutoff), lanes), bare = weight * s;
+  KARPOS_INLINE PairEffect<T> between(T squared, T s, T charges, T weight) const {
+    const T bare = weight * s;
     const T twice = T(4 * inverse_squared_cutoff) * squared - T(2);
     return {select(s == T(0), T(0), charges * (bare * s * s - sum(force_series, twice))),
             select(s == T(0), T(0), charges * (bare - sum(energy_series, twice)))};

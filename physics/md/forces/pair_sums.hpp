@@ -1,7 +1,8 @@
 #pragma once
 
 // Sums of a pair law over a neighbour list. A law has `from(tag)`, which gives what a row's atom does to
-// others: a function of their squared distances, their lanes and their tags, which returns a `PairEffect`.
+// others, in two halves: `near(squared distances, lanes, tags)`, and then `effect(squared distances, near,
+// tags)`, a `PairEffect`.
 #include <numeric>
 
 #include "md/forces/laws.hpp"
@@ -15,6 +16,14 @@ inline constexpr int row_outputs = wanted == Wanted::measurement                
                                    : wanted == Wanted::pressure && !ListView<T>::is_half ? 6
                                                                                          : 3;
 
+/// An entry of a row on its way through the three stages of `sum_row`.
+template <class T>
+struct PairInFlight {
+  typename ListView<T>::Entry entry;
+  Vector<T> apart;
+  T tags, squared, near;
+};
+
 /// With a half list, the other atoms' parts go to `reactions`, which holds packs of outputs for each cluster.
 template <Wanted wanted, class T, class Law>
 KARPOS_INLINE void sum_row(const ListView<T>& list, const Law& law, int row, LaneOf<T>* reactions,
@@ -23,34 +32,69 @@ KARPOS_INLINE void sum_row(const ListView<T>& list, const Law& law, int row, Lan
   const auto* const own = list.slot(list.slots[row]);
   const Vector<T> here = load_vector<LaneOf<T>>(own, width).template as<T>();
   const auto act = law.from(own[3 * width]);
+  const auto* const entries = list.row(row);
+  const auto* const packs = list.cluster(0);
   T sums[outputs];
   KARPOS_UNROLL
   for (T& sum : sums) sum = T(0);
-  const auto* const entries = list.row(row);
-  const auto* const packs = list.cluster(0);
-  for (int at = 0, length = list.lengths[row]; at < length; ++at) {
-    const auto entry = entries[at * warp_size];
-    const auto* const other = packs + std::int64_t{entry.cluster} * 4 * width;
-    const Vector<T> apart = here - load_vector<T>(other, width);
-    const PairEffect<T> effect = act(dot(apart, apart), entry.lanes, load<T>(other + 3 * width));
-    const Vector<T> force = effect.strength * apart;
-    T parts[detail_count] = {force.x,           force.y,           force.z,
-                             force.x * apart.x, force.y * apart.y, force.z * apart.z};
+
+  const auto locate = [&](PairInFlight<T>& pair, int at) KARPOS_INLINED {
+    pair.entry = entries[at * warp_size];
+    const auto* const other = packs + std::int64_t{pair.entry.cluster} * 4 * width;
+    pair.apart.x = here.x - load<T>(other);
+    pair.apart.y = here.y - load<T>(other + width);
+    pair.apart.z = here.z - load<T>(other + 2 * width);
+    pair.tags = load<T>(other + 3 * width);
+    pair.squared = dot(pair.apart, pair.apart);
+  };
+  const auto invert = [&](PairInFlight<T>& pair)
+                          KARPOS_INLINED { pair.near = act.near(pair.squared, pair.entry.lanes, pair.tags); };
+  const auto finish = [&](const PairInFlight<T>& pair) KARPOS_INLINED {
+    const PairEffect<T> effect = act.effect(pair.squared, pair.near, pair.tags);
+    const Vector<T> force = effect.strength * pair.apart, moment = force * pair.apart;
+    T parts[detail_count] = {force.x, force.y, force.z, moment.x, moment.y, moment.z};
     if constexpr (wanted == Wanted::measurement) {
       KARPOS_UNROLL
       for (T& part : parts) part = T(0);
       parts[0] = effect.energy;
-      add_virial(parts + 1, apart, force);
+      add_virial(parts + 1, pair.apart, force);
     }
     KARPOS_UNROLL
     for (int output = 0; output < outputs; ++output) {
       sums[output] += parts[output];
       if constexpr (ListView<T>::is_half) {
-        auto* const place = reactions + (std::int64_t{entry.cluster} * outputs + output) * width;
+        auto* const place = reactions + std::int64_t{pair.entry.cluster} * outputs * width + output * width;
         store(place, wanted == Wanted::measurement ? load<T>(place) + parts[output]
                                                    : load<T>(place) - parts[output]);
       }
     }
+  };
+
+  // One entry is a chain of some twenty operations, longer than a processor looks ahead, so three overlap.
+  // They trade roles instead of being copied, which would send them through memory.
+  const int length = list.lengths[row];
+  PairInFlight<T> a, b, c;
+  const auto turn = [&](PairInFlight<T>& oldest, PairInFlight<T>& newer, PairInFlight<T>& newest, int at)
+                        KARPOS_INLINED {
+                          if (at >= length) {
+                            invert(newer);
+                            finish(oldest);
+                            finish(newer);
+                            return false;
+                          }
+                          locate(newest, at);
+                          invert(newer);
+                          finish(oldest);
+                          return true;
+                        };
+  if (length > 0) {
+    locate(a, 0);
+    invert(a);
+    if (length == 1) finish(a);
+  }
+  if (length > 1) {
+    locate(b, 1);
+    for (int at = 2; turn(a, b, c, at) && turn(b, c, a, at + 1) && turn(c, a, b, at + 2);) at += 3;
   }
   KARPOS_UNROLL
   for (int output = 0; output < outputs; ++output) totals[output] = add_lanes(sums[output]);

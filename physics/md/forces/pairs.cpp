@@ -22,17 +22,22 @@ struct LennardJones {
     T squared_limit;
     T alike[pair_numbers];
 
-    KARPOS_INLINE PairEffect<T> operator()(T squared, std::uint32_t lanes, T classes) const {
-      const auto number = [&](PairNumber which) KARPOS_INLINED {
-        if constexpr (registers == one_class) {
-          return alike[which];
-        } else {
-          return look_up<registers>(rows + which * (registers > 0 ? registers * width_of<T> : stride),
-                                    classes);
-        }
-      };
-      return lennard_jones<forms>(squared, forms == Forms::all ? number(squared_cutoff) : squared_limit,
-                                  lanes, number);
+    KARPOS_INLINE T number(PairNumber which, T classes) const {
+      if constexpr (registers == one_class) {
+        return alike[which];
+      } else {
+        return look_up<registers>(rows + which * (registers > 0 ? registers * width_of<T> : stride), classes);
+      }
+    }
+
+    KARPOS_INLINE T near(T squared, std::uint32_t lanes, T classes) const {
+      return nearness<forms>(squared, forms == Forms::all ? number(squared_cutoff, classes) : squared_limit,
+                             lanes);
+    }
+
+    KARPOS_INLINE PairEffect<T> effect(T /*squared*/, T near, T classes) const {
+      return lennard_jones<forms>(near,
+                                  [&](PairNumber which) KARPOS_INLINED { return number(which, classes); });
     }
   };
 
@@ -54,8 +59,12 @@ struct Coulomb {
     Screening<Real> screening;
     T own;
 
-    KARPOS_INLINE PairEffect<T> operator()(T squared, std::uint32_t lanes, T charges) const {
-      return screening.between(squared, lanes, own * charges, T(1));
+    KARPOS_INLINE T near(T squared, std::uint32_t lanes, T /*charges*/) const {
+      return inverse_sqrt_below(squared, T(screening.squared_cutoff), lanes);
+    }
+
+    KARPOS_INLINE PairEffect<T> effect(T squared, T near, T charges) const {
+      return screening.between(squared, near, own * charges, T(1));
     }
   };
 

@@ -30,9 +30,9 @@ struct SpecialPair {
 
   template <class T>
   KARPOS_INLINE T operator()(const Vector<T>* links, const T* row, Vector<T>* pulls) const {
+    const T near = nearness<Forms::all>(dot(links[0], links[0]), row[squared_cutoff], all_lanes);
     const auto effect =
-        lennard_jones<Forms::all>(dot(links[0], links[0]), row[squared_cutoff], all_lanes,
-                                  [&](PairNumber which) KARPOS_INLINED { return row[which]; });
+        lennard_jones<Forms::all>(near, [&](PairNumber which) KARPOS_INLINED { return row[which]; });
     pulls[0] = effect.strength * links[0];
     return effect.energy;
   }
@@ -46,7 +46,9 @@ struct SpecialCharges {
 
   template <class T>
   KARPOS_INLINE T operator()(const Vector<T>* links, const T* row, Vector<T>* pulls) const {
-    const auto effect = screening.between(max(dot(links[0], links[0]), T(1e-15)), all_lanes, row[0], row[1]);
+    const T squared = max(dot(links[0], links[0]), T(1e-15));
+    const auto effect = screening.between(
+        squared, inverse_sqrt_below(squared, T(screening.squared_cutoff), all_lanes), row[0], row[1]);
     pulls[0] = effect.strength * links[0];
     return effect.energy;
   }
