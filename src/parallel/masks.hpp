@@ -43,7 +43,13 @@ KARPOS_INLINE int count_lanes(std::uint32_t lanes) {
 }
 
 /// The lowest lane of some.
-KARPOS_INLINE int first_lane(std::uint32_t lanes) { return count_lanes(~lanes & (lanes - 1)); }
+KARPOS_INLINE int first_lane(std::uint32_t lanes) {
+#if KARPOS_COMPILING_FOR_GPU
+  return static_cast<int>(__ffs(lanes)) - 1;
+#else
+  return __builtin_ctz(lanes);
+#endif
+}
 
 /// The whole number that is as wide as a real one.
 template <class Real>
@@ -83,26 +89,26 @@ KARPOS_INLINE std::uint32_t lanes_below(Pack<double> a, Pack<double> limit) {
 KARPOS_INLINE Pack<float> inverse_sqrt_below(Pack<float> a, Pack<float> limit, std::uint32_t lanes) {
   using T = Pack<float>;
   const T guess = _mm512_maskz_rsqrt14_ps(_mm512_mask_cmp_ps_mask(lanes, a, limit, _CMP_LT_OQ), a);
-  return fma(T(0.5F) * guess, fnma(a * guess, guess, T(1)), guess);
+  return fma(T(0.5F) * guess, T(1) - a * guess * guess, guess);
 }
 
 KARPOS_INLINE Pack<double> inverse_sqrt_below(Pack<double> a, Pack<double> limit, std::uint32_t lanes) {
   using T = Pack<double>;
   const T guess = _mm512_maskz_rsqrt14_pd(_mm512_mask_cmp_pd_mask(lanes, a, limit, _CMP_LT_OQ), a);
-  const T error = fnma(a * guess, guess, T(1));
+  const T error = T(1) - a * guess * guess;
   return fma(guess * error, fma(fma(error, T(5.0 / 16), T(3.0 / 8)), error, T(0.5)), guess);
 }
 
 KARPOS_INLINE Pack<float> inverse_below(Pack<float> a, Pack<float> limit, std::uint32_t lanes) {
   using T = Pack<float>;
   const T guess = _mm512_maskz_rcp14_ps(_mm512_mask_cmp_ps_mask(lanes, a, limit, _CMP_LT_OQ), a);
-  return fma(guess, fnma(a, guess, T(1)), guess);
+  return fma(guess, T(1) - a * guess, guess);
 }
 
 KARPOS_INLINE Pack<double> inverse_below(Pack<double> a, Pack<double> limit, std::uint32_t lanes) {
   using T = Pack<double>;
   const T guess = _mm512_maskz_rcp14_pd(_mm512_mask_cmp_pd_mask(lanes, a, limit, _CMP_LT_OQ), a);
-  const T error = fnma(a, guess, T(1));
+  const T error = T(1) - a * guess;
   return fma(guess, fma(fma(error, error, error), error, error), guess);
 }
 

@@ -15,10 +15,12 @@ struct TallyWarp {
   double* partial;
 
   KARPOS_INLINE void operator()(int thread) const {
+    // The compiler must reload the members after each store, but not a copy's.
+    const Body own = body;
     double sums[terms] = {};
     const int first = on_gpu ? thread : part_start(count, thread, warps),
               end = on_gpu ? count : part_start(count, thread + 1, warps);
-    for (int index = first; index < end; index += on_gpu ? warps * warp_size : 1) body(index, sums);
+    for (int index = first; index < end; index += on_gpu ? warps * warp_size : 1) own(index, sums);
     KARPOS_UNROLL
     for (int term = 0; term < terms; ++term) {
       const double sum = warp_sum(sums[term]);

@@ -19,8 +19,9 @@ struct Variant {
 
 std::ostream& operator<<(std::ostream& stream, const Variant& variant);
 
-inline const std::vector<Variant> all_variants{{"double", true},  {"mixed", true},  {"single", true},
-                                               {"double", false}, {"mixed", false}, {"single", false}};
+/// `single` has the pair kernels of `mixed`.
+inline const std::vector<Variant> all_variants{
+    {"double", true}, {"mixed", true}, {"single", true}, {"double", false}, {"mixed", false}};
 
 /// A system with its parameters, as a test makes it up.
 struct Sample {

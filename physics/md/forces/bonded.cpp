@@ -99,7 +99,7 @@ struct GatherChains {
                             results_of(membership) + 3 * width * Membership::member(membership), width);
       } else {
         for (int part = 0; part < detail_count; ++part)
-          details[atom].values[part] += results_of(membership)[part * width] / length;
+          details[atom].values[part] += results_of(membership)[part * width] / static_cast<double>(length);
       }
     }
     forces[atom] = force;
@@ -109,12 +109,10 @@ struct GatherChains {
 template <class Real, class Shape>
 class ChainTerm final : public Term {
  public:
-  ChainTerm(const char* label, Sum energy, const TermTable& table, int all_atoms, Shape shape,
-            Buffer<Real> kept)
+  ChainTerm(const char* label, Sum energy, const TermTable& table, int all_atoms, Shape shape)
       : label_(label),
         energy_(energy),
-        shape_(shape),
-        kept_(std::move(kept)),
+        shape_(std::move(shape)),
         coefficients_(
             to_device(label, std::vector<Real>(table.coefficients.begin(), table.coefficients.end()))),
         chains_(table, Shape::atoms, all_atoms) {}
@@ -142,7 +140,6 @@ class ChainTerm final : public Term {
   std::string label_;
   Sum energy_;
   Shape shape_;
-  Buffer<Real> kept_;  ///< What the shape points to.
   Buffer<Real> coefficients_, results_;
   Chains chains_;
 };
@@ -152,19 +149,20 @@ class ChainTerm final : public Term {
 template <class Real>
 std::vector<std::unique_ptr<Term>> make_bonded_terms(const Model& model, const Interactions& interactions) {
   std::vector<std::unique_ptr<Term>> terms;
-  const auto screening = model.ewald
-                             ? OwnedScreening<Real>(model.ewald->splitting, model.field.coulomb_cutoff)
-                             : OwnedScreening<Real>();
-  const auto add = [&](const char* label, Sum energy, const TermTable& table, auto shape) {
-    if (table.rows.empty()) return;
-    terms.push_back(std::make_unique<ChainTerm<Real, decltype(shape)>>(
-        label, energy, table, model.system.size(), shape, screening.series));
+  const auto add = [&](auto real, const char* label, Sum energy, const TermTable& table, auto shape) {
+    using Kind = ChainTerm<decltype(real), decltype(shape)>;
+    if (!table.rows.empty())
+      terms.push_back(std::make_unique<Kind>(label, energy, table, model.system.size(), shape));
   };
-  add("md::bonds", bond_energy, interactions.bonds, Bond());
-  add("md::angles", angle_energy, interactions.angles, Angle());
-  add("md::dihedrals", dihedral_energy, interactions.dihedrals, Dihedral());
-  add("md::special_pairs", vdw_energy, interactions.special_pairs, SpecialPair());
-  add("md::special_charges", real_energy, interactions.special_charges, SpecialCharges<Real>{screening.view});
+  add(Real(), "md::bonds", bond_energy, interactions.bonds, Bond());
+  add(Real(), "md::angles", angle_energy, interactions.angles, Angle());
+  // Stiff dihedrals sit so near their minimum that floats would keep few digits of the energy.
+  add(double(), "md::dihedrals", dihedral_energy, interactions.dihedrals, Dihedral());
+  add(double(), "md::special_pairs", vdw_energy, interactions.special_pairs, SpecialPair());
+  if (model.ewald) {
+    add(double(), "md::special_charges", real_energy, interactions.special_charges,
+        SpecialCharges{OwnedScreening<double>(model.ewald->splitting, model.field.coulomb_cutoff)});
+  }
   return terms;
 }
 

@@ -86,7 +86,6 @@ struct OwnedScreening {
   Buffer<Real> series;
   Screening<Real> view{};
 
-  OwnedScreening() = default;
   OwnedScreening(double splitting, double cutoff) {
     const auto [energy, force] = screening_series(splitting, cutoff, sizeof(Real) == 4 ? 1e-7 : 1e-12);
     std::vector<Real> both(energy.begin(), energy.end());

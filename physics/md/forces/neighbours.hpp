@@ -51,12 +51,12 @@ struct ListView {
   Entry* entries;
   int clusters, rows, capacity;
 
-  KARPOS_INLINE Real* cluster(int number) const {
-    return static_cast<Real*>(__builtin_assume_aligned(packs + std::int64_t{number} * 4 * width, 16));
+  KARPOS_INLINE Real* cluster(std::int64_t number) const {
+    return static_cast<Real*>(__builtin_assume_aligned(packs + number * 4 * width, 16));
   }
 
   /// Its x; the others follow `width` apart.
-  KARPOS_INLINE Real* slot(int number) const { return cluster(number / width) + number % width; }
+  KARPOS_INLINE Real* slot(unsigned number) const { return cluster(number / width) + number % width; }
 
   /// Its entries lie `warp_size` apart, so that a warp reads its rows side by side.
   KARPOS_INLINE Entry* row(int number) const {

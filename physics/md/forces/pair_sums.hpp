@@ -107,16 +107,17 @@ struct PairTargets {
   bool is_first;  ///< The forces are set, not added to.
 
   template <Wanted wanted, class Real>
-  KARPOS_INLINE void deliver(int atom, const Real* totals, int stride, double* sums) const {
+  KARPOS_INLINE void deliver(int atom, const Real* totals, double* sums) const {
     if constexpr (wanted == Wanted::measurement) {
       KARPOS_UNROLL
       for (int part = 0; part < detail_count; ++part) {
-        sums[part] += 0.5 * totals[part * stride];
-        if (details != nullptr) details[atom].values[part] += 0.5 * totals[part * stride];
+        sums[part] += 0.5 * totals[part];
+        if (details != nullptr) details[atom].values[part] += 0.5 * totals[part];
       }
     } else {
-      const Vec force = load_vector<double>(totals, stride);
-      forces[atom] = is_first ? force : forces[atom] + force;
+      Vec force = load_vector<double>(totals, 1);
+      if (!is_first) force = force + forces[atom];
+      forces[atom] = force;
     }
   }
 };
@@ -130,7 +131,7 @@ struct FullRows {
   KARPOS_INLINE void operator()(int row, double* sums = nullptr) const {
     T totals[row_outputs<T, wanted>];
     sum_row<wanted>(list, law, row, nullptr, totals);
-    targets.deliver<wanted>(list.images[list.slots[row]].atom, totals, 1, sums);
+    targets.deliver<wanted>(list.images[list.slots[row]].atom, totals, sums);
     if constexpr (wanted == Wanted::pressure) {
       for (int axis = 0; axis < 3; ++axis) sums[1 + axis] += 0.5 * totals[3 + axis];
     }
@@ -148,7 +149,7 @@ struct HalfRows {
   ListView<T> list;
   Law law;
   const Window* windows;
-  LaneOf<T>* outputs;
+  LaneOf<T>*outputs, *row_totals;
 
   KARPOS_INLINE void operator()(int thread) const {
     constexpr int width = width_of<T>, count = row_outputs<T, wanted>;
@@ -158,12 +159,13 @@ struct HalfRows {
          pack < std::int64_t{window.end_cluster} * count; ++pack)
       store(reactions + pack * width, T(0));
     for (int row = window.first_row; row < window.end_row; ++row) {
-      LaneOf<T> totals[count];
-      sum_row<wanted>(list, law, row, reactions, totals);
-      const unsigned slot = list.slots[row];
-      KARPOS_UNROLL
-      for (int output = 0; output < count; ++output)
-        reactions[(std::int64_t{slot / width} * count + output) * width + slot % width] += totals[output];
+      // The processor does not foresee the gaps between rows.
+      constexpr int rows_ahead = 4, line = 64 / sizeof(*list.entries);
+      const auto* const later = list.row(min(row + rows_ahead, window.end_row - 1));
+      prefetch(later);
+      prefetch(later + line);
+      // Adding the totals to the window now would hold up the next row, which starts with the same cluster.
+      sum_row<wanted>(list, law, row, reactions, row_totals + std::int64_t{row} * count);
     }
   }
 };
@@ -175,7 +177,7 @@ struct JoinWindows {
   ListView<T> list;
   const Window* windows;
   int threads;
-  const LaneOf<T>* outputs;
+  const LaneOf<T>*outputs, *row_totals;
   PairTargets targets;
   const Vec* positions;
   Vec lengths;
@@ -184,24 +186,40 @@ struct JoinWindows {
     constexpr int width = width_of<T>, count = row_outputs<T, wanted>;
     const std::uint32_t own_lanes = list.own_lanes[cluster];
     if (wanted != Wanted::pressure && own_lanes == 0) return;
-    LaneOf<T> totals[count * width] = {};
+    T packs[count];
+    KARPOS_UNROLL
+    for (T& pack : packs) pack = T(0);
     for (int thread = 0; thread < threads; ++thread) {
       const Window& window = windows[thread];
       if (cluster < window.first_cluster || cluster >= window.end_cluster) continue;
       const auto* const own = outputs + (window.start + cluster - window.first_cluster) * count * width;
       KARPOS_UNROLL
-      for (int at = 0; at < count * width; at += width)
-        store(totals + at, load<T>(totals + at) + load<T>(own + at));
+      for (int output = 0; output < count; ++output) packs[output] += load<T>(own + output * width);
     }
-    for (int lane = 0; lane < width; ++lane) {
-      const Image image = list.images[cluster * width + lane];
-      const bool is_own = (own_lanes >> lane & 1) != 0;
-      if (is_own) targets.deliver<wanted>(image.atom, totals + lane, width, sums);
-      if constexpr (wanted == Wanted::pressure) {
-        const Vec arm = is_own ? positions[image.atom] : 0.5 * (image.shift.as<double>() * lengths);
-        KARPOS_UNROLL
-        for (int axis = 0; axis < 3; ++axis) sums[1 + axis] += arm[axis] * totals[axis * width + lane];
+    LaneOf<T> reactions[count * width];
+    KARPOS_UNROLL
+    for (int output = 0; output < count; ++output) store(reactions + output * width, packs[output]);
+
+    const Image* const images = list.images + std::int64_t{cluster} * width;
+    const auto* of_row = row_totals + std::int64_t{list.first_rows[cluster]} * count;
+    Vec moment{};
+    for (std::uint32_t lanes = own_lanes; lanes != 0; lanes &= lanes - 1, of_row += count) {
+      const int lane = first_lane(lanes), atom = images[lane].atom;
+      LaneOf<T> totals[count];
+      KARPOS_UNROLL
+      for (int output = 0; output < count; ++output)
+        totals[output] = reactions[output * width + lane] + of_row[output];
+      targets.deliver<wanted>(atom, totals, sums);
+      if (wanted == Wanted::pressure) moment = moment + positions[atom] * load_vector<double>(totals, 1);
+    }
+    if constexpr (wanted == Wanted::pressure) {
+      for (std::uint32_t lanes = ~own_lanes & ((1U << width) - 1); lanes != 0; lanes &= lanes - 1) {
+        const int lane = first_lane(lanes);
+        moment = moment + images[lane].shift.as<double>() * (0.5 * lengths) *
+                              load_vector<double>(reactions + lane, width);
       }
+      KARPOS_UNROLL
+      for (int axis = 0; axis < 3; ++axis) sums[1 + axis] += moment[axis];
     }
   }
 };
@@ -229,10 +247,13 @@ class PairSums {
       constexpr Wanted of_rows = wanted == Wanted::pressure ? Wanted::forces : wanted;
       const auto threads = static_cast<int>(windows_.size());
       make_room(outputs_, "md::pair_outputs", window_clusters_ * row_outputs<T, wanted> * list.width);
-      for_each_index(label_, threads, HalfRows<of_rows, T, Law>{list, law, windows_.data(), outputs_.data()});
+      make_room(row_totals_, "md::row_totals", std::size_t{row_outputs<T, wanted>} * list.rows);
+      for_each_index(
+          label_, threads,
+          HalfRows<of_rows, T, Law>{list, law, windows_.data(), outputs_.data(), row_totals_.data()});
       tally.add("md::join_windows", list.clusters, detail_sums(energy_),
-                JoinWindows<wanted, T>{list, windows_.data(), threads, outputs_.data(), targets,
-                                       atoms.position.data(), atoms.lengths});
+                JoinWindows<wanted, T>{list, windows_.data(), threads, outputs_.data(), row_totals_.data(),
+                                       targets, atoms.position.data(), atoms.lengths});
     } else if constexpr (wanted == Wanted::forces) {
       for_each_index(label_, list.rows, FullRows<wanted, T, Law>{list, law, targets});
     } else {
@@ -278,7 +299,7 @@ class PairSums {
   Sum energy_;
   std::vector<Window> windows_;
   std::int64_t window_clusters_ = 0;
-  Buffer<LaneOf<T>> outputs_;
+  Buffer<LaneOf<T>> outputs_, row_totals_;
 };
 
 }  // namespace karpos::md

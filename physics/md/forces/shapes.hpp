@@ -39,13 +39,13 @@ struct SpecialPair {
 };
 
 /// A Coulomb pair with C q q' and its weight.
-template <class Real>
 struct SpecialCharges {
   static constexpr int atoms = 2, coefficients = 2;
-  Screening<Real> screening;
+  OwnedScreening<double> owned;
 
   template <class T>
   KARPOS_INLINE T operator()(const Vector<T>* links, const T* row, Vector<T>* pulls) const {
+    const Screening<double>& screening = owned.view;
     const T squared = max(dot(links[0], links[0]), T(1e-15));
     const auto effect = screening.between(
         squared, inverse_sqrt_below(squared, T(screening.squared_cutoff), all_lanes), row[0], row[1]);

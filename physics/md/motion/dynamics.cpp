@@ -51,20 +51,30 @@ struct Drift {
   }
 };
 
-/// The second kick. It adds up m v v and m v. With no kick it only does that.
+/// Adds up m v v and m v.
+struct Motion {
+  Movers atoms;
+
+  KARPOS_INLINE void operator()(int atom, double* sums) const {
+    Vec velocity = atoms.velocities[atom], momentum = atoms.masses[atom] * velocity;
+    add_virial(sums, velocity, momentum);
+    KARPOS_UNROLL
+    for (int axis = 0; axis < 3; ++axis) sums[6 + axis] += momentum[axis];
+  }
+};
+
+/// The second kick, followed by the sums of `Motion` if they are wanted.
 struct Kick {
   Movers atoms;
   double kick;
 
-  KARPOS_INLINE void operator()(int atom, double* sums = nullptr) const {
-    Vec velocity = atoms.velocities[atom];
-    if (kick != 0)
-      atoms.velocities[atom] = velocity = velocity + (kick / atoms.masses[atom]) * atoms.forces[atom];
-    if (sums == nullptr) return;
-    const Vec momentum = atoms.masses[atom] * velocity;
-    add_virial(sums, velocity, momentum);
-    KARPOS_UNROLL
-    for (int axis = 0; axis < 3; ++axis) sums[6 + axis] += momentum[axis];
+  KARPOS_INLINE void operator()(int atom) const {
+    atoms.velocities[atom] = atoms.velocities[atom] + (kick / atoms.masses[atom]) * atoms.forces[atom];
+  }
+
+  KARPOS_INLINE void operator()(int atom, double* sums) const {
+    (*this)(atom);
+    Motion{atoms}(atom, sums);
   }
 };
 
@@ -129,7 +139,7 @@ void Dynamics::begin(const Node& stage, const Clock& clock) {
 
 std::vector<double> Dynamics::measure_motion() {
   measuring_tally_.add("md::measure_motion", matter_.atoms().own, motion_sums,
-                       Kick{Movers(matter_.atoms()), 0});
+                       Motion{Movers(matter_.atoms())});
   return measuring_tally_.collect();
 }
 
