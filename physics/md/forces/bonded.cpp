@@ -150,9 +150,9 @@ template <class Real>
 std::vector<std::unique_ptr<Term>> make_bonded_terms(const Model& model, const Interactions& interactions) {
   std::vector<std::unique_ptr<Term>> terms;
   const auto add = [&](auto real, const char* label, Sum energy, const TermTable& table, auto shape) {
-    using Kind = ChainTerm<decltype(real), decltype(shape)>;
+    using Made = ChainTerm<decltype(real), decltype(shape)>;
     if (!table.rows.empty())
-      terms.push_back(std::make_unique<Kind>(label, energy, table, model.system.size(), shape));
+      terms.push_back(std::make_unique<Made>(label, energy, table, model.system.size(), shape));
   };
   add(Real(), "md::bonds", bond_energy, interactions.bonds, Bond());
   add(Real(), "md::angles", angle_energy, interactions.angles, Angle());
