@@ -13,8 +13,8 @@ struct LaneTypes {
 
 /// 1 / sqrt(a) in the `lanes` where a < limit, and 0 in the others.
 template <Scalar T>
-KARPOS_INLINE T inverse_sqrt_below(T a, T limit, std::uint32_t /*lanes*/) {
-  return a < limit ? inverse_sqrt(a) : 0;
+KARPOS_INLINE T inverse_sqrt_below(T a, T limit, std::uint32_t lanes) {
+  return lanes != 0 && a < limit ? inverse_sqrt(a) : 0;
 }
 
 /// The same for 1 / a.
@@ -55,12 +55,17 @@ KARPOS_INLINE int first_lane(std::uint32_t lanes) {
 template <class Real>
 using WholeOf = std::conditional_t<sizeof(Real) == 4, std::int32_t, std::int64_t>;
 
-/// `table[index]`, where the bits of `index` are a whole number's. If `registers` is 2 or 4, the table must
-/// fill that many packs, and every index lie in them.
-template <int registers, Scalar T>
-KARPOS_INLINE T look_up(const T* table, T index) {
-  return table[static_cast<int>(same_bits<WholeOf<T>>(index))];
+/// `table[index * spacing + offset]`, where the bits of `index` are a whole number's. Each of those stretches
+/// of the table must start at a multiple of 16 bytes.
+template <int spacing, Scalar T>
+KARPOS_INLINE T look_up_in_memory(const T* table, T index, int offset) {
+  const T* const stretch = table + static_cast<int>(same_bits<WholeOf<T>>(index)) * spacing;
+  return static_cast<const T*>(__builtin_assume_aligned(stretch, 16))[offset];
 }
+
+/// Only packs have tables in registers.
+template <int registers, Scalar T>
+T look_up(const T* table, T index) = delete;
 
 #if !KARPOS_GPU
 
@@ -148,28 +153,44 @@ KARPOS_INLINE Pack<Real> inverse_sqrt_below(Pack<Real> a, Pack<Real> limit, std:
 
 #endif
 
+/// The compilers' own vector type has the shuffles that xsimd 8 lacks.
+template <class Value>
+struct Native {
+  typedef Value Type __attribute__((vector_size(sizeof(Pack<Value>))));  // NOLINT(modernize-use-using)
+};
+
+template <int spacing, class Real>
+KARPOS_INLINE Pack<Real> look_up_in_memory(const Real* table, Pack<Real> index, int offset) {
+  const auto places = same_bits<typename Native<WholeOf<Real>>::Type>(index);
+  typename Native<Real>::Type values{};
+  KARPOS_UNROLL
+  for (int lane = 0; lane < pack_width<Real>; ++lane) values[lane] = table[places[lane] * spacing + offset];
+  return same_bits<Pack<Real>>(values);
+}
+
+/// The same for a table that fills 2 or 4 registers.
 template <int registers, class Real>
 KARPOS_INLINE Pack<Real> look_up(const Real* table, Pack<Real> index) {
+  using Reals = typename Native<Real>::Type;
   constexpr int width = pack_width<Real>;
-  // NOLINTBEGIN(modernize-use-using): the attribute needs a typedef
-  typedef Real Reals __attribute__((vector_size(sizeof index)));
-  typedef WholeOf<Real> Wholes __attribute__((vector_size(sizeof index)));
-  // NOLINTEND(modernize-use-using)
-  const auto places = same_bits<Wholes>(index);
-#if !defined(__clang__)
-  if constexpr (registers == 2 || registers == 4) {
-    const auto from_two = [&](const Real* first) KARPOS_INLINED {
-      return __builtin_shuffle(same_bits<Reals>(load<Pack<Real>>(first)),
-                               same_bits<Reals>(load<Pack<Real>>(first + width)), places);
-    };
-    if constexpr (registers == 2) return same_bits<Pack<Real>>(from_two(table));
-    return same_bits<Pack<Real>>(places < 2 * width ? from_two(table) : from_two(table + 2 * width));
-  }
+  const auto places = same_bits<typename Native<WholeOf<Real>>::Type>(index);
+  const auto from_two = [&](const Real* first) KARPOS_INLINED {
+#if XSIMD_WITH_AVX512F
+    const auto low = load<Pack<Real>>(first), high = load<Pack<Real>>(first + width);
+    if constexpr (std::is_same_v<Real, float>) {
+      return same_bits<Reals>(_mm512_permutex2var_ps(low, same_bits<__m512i>(places), high));
+    } else {
+      return same_bits<Reals>(_mm512_permutex2var_pd(low, same_bits<__m512i>(places), high));
+    }
+#elif defined(__clang__)
+    return same_bits<Reals>(look_up_in_memory<1>(first, same_bits<Pack<Real>>(places & (2 * width - 1)), 0));
+#else
+    return __builtin_shuffle(same_bits<Reals>(load<Pack<Real>>(first)),
+                             same_bits<Reals>(load<Pack<Real>>(first + width)), places);
 #endif
-  Reals values{};
-  KARPOS_UNROLL
-  for (int lane = 0; lane < width; ++lane) values[lane] = table[places[lane]];
-  return same_bits<Pack<Real>>(values);
+  };
+  if constexpr (registers == 2) return same_bits<Pack<Real>>(from_two(table));
+  return same_bits<Pack<Real>>(places < 2 * width ? from_two(table) : from_two(table + 2 * width));
 }
 
 #endif

@@ -237,6 +237,14 @@ TEST_F(ForcesParallel, CopiesHaveTheEnergyOfTheOriginalEvenIfAChainClosesAroundT
   EXPECT_NEAR(number(six["pressure"]), number(one["pressure"]), 1e-7);
 }
 
+TEST_F(ForcesParallel, RowsOfSingleAtomsStepOverWideSheets) {
+  const std::string sheet = "stages.0.run.steps=0", size = "system.lattice.cells=[2, 110, 110]";
+  const Node results = run_md(read_file("config/md/melt.yaml"),
+                              {sheet, size, "neighbors.clusters=false", "output.trajectory=false"});
+  EXPECT_NEAR(number(results["energy.vdw"]) / number(results["atoms"]), -6.7733681, 1e-7);
+  EXPECT_LT(number(results["max_force"]), 1e-10);
+}
+
 TEST_F(ForcesParallel, ABondMayBeFarLongerThanTheCutOff) {
   Sample pair{
       .lengths = {10, 10, 200},

@@ -93,7 +93,6 @@ struct FillPacks {
 template <class T>
 struct Search {
   using Real = LaneOf<T>;
-  using Entry = typename ListView<T>::Entry;
   static constexpr int width = width_of<T>;
 
   ListView<T> list;
@@ -108,7 +107,7 @@ struct Search {
     int size = 0;
     Vector<Real> places[width];
     std::uint32_t partners[width];  ///< The lanes of their own cluster that they may list.
-    Entry* rows[width];
+    Row<width> rows[width];
     int lengths[width];
   };
 
@@ -117,14 +116,12 @@ struct Search {
     if (list.is_half && (allowed & ((1U << width) - 1)) == 0) return;
     const Vector<T> there = load_vector<T>(list.cluster(other), width);
     const T limit(static_cast<Real>(radius * radius));
-    const int last = list.capacity - 1;
+    const int capacity = list.capacity;
     for (int member = 0; member < (list.is_half ? group.size : 1); ++member) {
       const Vector<T> apart = group.places[member].template as<T>() - there;
       const std::uint32_t lanes =
           lanes_below(dot(apart, apart), limit) & (other == own ? group.partners[member] : allowed);
-      if (!on_gpu || lanes != 0)
-        group.rows[member][min(group.lengths[member], last) * warp_size] = Entry::of(other, lanes);
-      group.lengths[member] += lanes != 0 ? 1 : 0;
+      group.rows[member].append(group.lengths[member], capacity, {other, lanes});
     }
   }
 
@@ -139,8 +136,6 @@ struct Search {
       const int member = list.is_half ? group.size : 0;
       group.places[member] = load_vector<Real>(list.cluster(cluster) + lane, width);
       group.partners[member] = ~own_lanes | ~1U << lane;
-      group.rows[member] = list.row(first_row + member);
-      group.lengths[member] = 0;
       list.slots[first_row + member] = cluster * width + lane;
       ++group.size;
       KARPOS_UNROLL
@@ -159,8 +154,14 @@ struct Search {
       return max(0.0, max(start - box.high[axis], box.low[axis] - start - cells.size[axis]));
     };
     const int last_x = cells.along(0, box.high.x + radius), last_y = cells.along(1, box.high.y + radius);
-    for (int x = cells.along(0, box.low.x - radius); x <= last_x; ++x) {
-      for (int y = cells.along(1, box.low.y - radius); y <= last_y; ++y) {
+    const int first_x = cells.along(0, box.low.x - radius), first_y = cells.along(1, box.low.y - radius);
+    for (int member = 0; member < (list.is_half ? group.size : 1); ++member) {
+      list.starts[first_row + member] = offsets[cells.first_of(first_x, first_y)] / width;
+      group.rows[member] = list.row(first_row + member);
+      group.lengths[member] = 0;
+    }
+    for (int x = first_x; x <= last_x; ++x) {
+      for (int y = first_y; y <= last_y; ++y) {
         const int* const column = offsets + cells.first_of(x, y);
         const double squared_height = radius * radius - gap(0, x) * gap(0, x) - gap(1, y) * gap(1, y);
         if (squared_height < 0 || (skips_earlier && column[cells.counts.z] <= cluster * width)) continue;
@@ -195,25 +196,20 @@ struct Exclude {
     const T middle((lowest + highest) / 2),
         spread((highest - lowest) / 2 + highest * static_cast<Real>(1e-6) + 1);
     const auto here = load_vector<Real>(list.slot(slot), list.width);
-    auto* const entries = list.row(row);
-    int kept = 0;
+    auto entries = list.row(row);
     for (int at = 0, length = list.lengths[row]; at < length; ++at) {
-      const auto entry = entries[at * warp_size];
+      const Neighbours entry = entries.read(at);
       const int start = entry.cluster * list.width;
-      std::uint32_t lanes = entry.lanes;
-      for (std::uint32_t suspects = lanes & lanes_below(abs(load<T>(rough_indices + start) - middle), spread);
+      for (std::uint32_t suspects =
+               entry.lanes & lanes_below(abs(load<T>(rough_indices + start) - middle), spread);
            suspects != 0; suspects &= suspects - 1) {
         const int lane = first_lane(suspects), index = list.indices[start + lane];
+        if (partners[lower_bound(partners, first, end - 1, index)] != index) continue;
         const auto apart = here - load_vector<Real>(list.cluster(entry.cluster) + lane, list.width);
-        const bool is_nearest = (2 * abs(apart.x) <= lengths.x) & (2 * abs(apart.y) <= lengths.y) &
-                                (2 * abs(apart.z) <= lengths.z);
-        const bool is_partner = partners[lower_bound(partners, first, end - 1, index)] == index;
-        lanes &= ~((is_nearest & is_partner ? 1U : 0U) << lane);
+        if (2 * abs(apart.x) <= lengths.x && 2 * abs(apart.y) <= lengths.y && 2 * abs(apart.z) <= lengths.z)
+          entries.drop(at, lane);
       }
-      entries[kept * warp_size] = entry.of(entry.cluster, lanes);
-      kept += lanes != 0 ? 1 : 0;
     }
-    list.lengths[row] = kept;
   }
 };
 

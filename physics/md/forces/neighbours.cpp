@@ -84,6 +84,7 @@ void NeighbourList<T>::fill_slots(const Atoms& atoms, int slots) {
                               room(rough_indices_, "md::rough_indices", slots), atoms.own});
   view_.rows = counts_to_offsets(view_.first_rows, view_.clusters);
   view_.slots = room(slots_, "md::row_slots", view_.rows);
+  view_.starts = room(starts_, "md::row_starts", view_.rows);
   view_.lengths = room(lengths_, "md::row_lengths", view_.rows);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "md/forces/row.hpp"
 #include "md/forces/term.hpp"
 #include "md/space/cells.hpp"
 #include "parallel/masks.hpp"
@@ -12,23 +13,6 @@ struct Image {
   Vector<std::int8_t> shift;
 };
 
-/// Some atoms of a cluster. A cluster of one needs no more than its number.
-template <int width>
-struct Neighbours {
-  int cluster;
-  std::uint32_t lanes;
-
-  KARPOS_INLINE static Neighbours of(int cluster, std::uint32_t lanes) { return {cluster, lanes}; }
-};
-
-template <>
-struct Neighbours<1> {
-  int cluster;
-  static constexpr std::uint32_t lanes = 1;
-
-  KARPOS_INLINE static Neighbours of(int cluster, std::uint32_t /*lanes*/) { return {cluster}; }
-};
-
 /// The images near a rank's block lie in slots, and those next to each other in a column form a cluster, as
 /// many as T has lanes. Each of the rank's own atoms has a row that lists its neighbours, cluster by cluster.
 ///
@@ -39,15 +23,15 @@ struct ListView {
   using Real = LaneOf<T>;
   static constexpr int width = width_of<T>;
   static constexpr bool is_half = width > 1;
-  using Entry = Neighbours<width>;
+  using Entry = typename Row<width>::Entry;
 
   /// For each cluster a pack of x, y, z and a tag: a charge, or the bits of a class.
   Real* packs;
   Image* images;
-  int* indices;              ///< Of each slot's atom.
-  std::uint32_t* own_lanes;  ///< Of each cluster.
-  int* first_rows;           ///< Of each cluster.
-  int *slots, *lengths;      ///< Of each row.
+  int* indices;                   ///< Of each slot's atom.
+  std::uint32_t* own_lanes;       ///< Of each cluster.
+  int* first_rows;                ///< Of each cluster.
+  int *slots, *starts, *lengths;  ///< Of each row.
   Entry* entries;
   int clusters, rows, capacity;
 
@@ -58,9 +42,9 @@ struct ListView {
   /// Its x; the others follow `width` apart.
   KARPOS_INLINE Real* slot(unsigned number) const { return cluster(number / width) + number % width; }
 
-  /// Its entries lie `warp_size` apart, so that a warp reads its rows side by side.
-  KARPOS_INLINE Entry* row(int number) const {
-    return entries + std::int64_t{number / warp_size} * warp_size * capacity + number % warp_size;
+  KARPOS_INLINE Row<width> row(int number) const {
+    return {entries + std::int64_t{number / warp_size} * warp_size * capacity + number % warp_size,
+            starts[number]};
   }
 };
 
@@ -89,7 +73,7 @@ class NeighbourList {
   Vec origin_{};  ///< The middle of the block, from which packs count, so that floats keep the most digits.
   Buffer<Real> tags_, packs_, rough_indices_;
   Buffer<int> exclusion_offsets_, exclusions_;
-  Buffer<int> image_offsets_, indices_, first_rows_, slots_, lengths_, longest_;
+  Buffer<int> image_offsets_, indices_, first_rows_, slots_, starts_, lengths_, longest_;
   Buffer<Image> found_, images_;
   Buffer<std::uint32_t> own_lanes_;
   Buffer<typename ListView<T>::Entry> entries_;

@@ -19,28 +19,27 @@ inline constexpr int row_outputs = wanted == Wanted::measurement                
 /// An entry of a row on its way through the three stages of `sum_row`.
 template <class T>
 struct PairInFlight {
-  typename ListView<T>::Entry entry;
+  Neighbours entry;
   Vector<T> apart;
   T tags, squared, near;
 };
 
 /// With a half list, the other atoms' parts go to `reactions`, which holds packs of outputs for each cluster.
 template <Wanted wanted, class T, class Law>
-KARPOS_INLINE void sum_row(const ListView<T>& list, const Law& law, int row, LaneOf<T>* reactions,
+KARPOS_INLINE void sum_row(const ListView<T> list, const Law& law, int row, LaneOf<T>* reactions,
                            LaneOf<T>* totals) {
   constexpr int width = width_of<T>, outputs = row_outputs<T, wanted>;
   const auto* const own = list.slot(list.slots[row]);
   const Vector<T> here = load_vector<LaneOf<T>>(own, width).template as<T>();
   const auto act = law.from(own[3 * width]);
-  const auto* const entries = list.row(row);
-  const auto* const packs = list.cluster(0);
+  auto entries = list.row(row);
   T sums[outputs];
   KARPOS_UNROLL
   for (T& sum : sums) sum = T(0);
 
   const auto locate = [&](PairInFlight<T>& pair, int at) KARPOS_INLINED {
-    pair.entry = entries[at * warp_size];
-    const auto* const other = packs + std::int64_t{pair.entry.cluster} * 4 * width;
+    pair.entry = entries.read(at);
+    const auto* const other = list.cluster(pair.entry.cluster);
     pair.apart.x = here.x - load<T>(other);
     pair.apart.y = here.y - load<T>(other + width);
     pair.apart.z = here.z - load<T>(other + 2 * width);
@@ -161,7 +160,7 @@ struct HalfRows {
     for (int row = window.first_row; row < window.end_row; ++row) {
       // The processor does not foresee the gaps between rows.
       constexpr int rows_ahead = 4, line = 64 / sizeof(*list.entries);
-      const auto* const later = list.row(min(row + rows_ahead, window.end_row - 1));
+      const auto* const later = list.row(min(row + rows_ahead, window.end_row - 1)).entries;
       prefetch(later);
       prefetch(later + line);
       // Adding the totals to the window now would hold up the next row, which starts with the same cluster.
@@ -281,8 +280,8 @@ class PairSums {
       int first = list.clusters, last = -1;
       for (int row = window.first_row; row < window.end_row; ++row) {
         const int own = list.slots[row] / list.width, length = list.lengths[row];
-        first = std::min({first, own, length > 0 ? list.row(row)[0].cluster : own});
-        last = std::max({last, own, length > 0 ? list.row(row)[length - 1].cluster : own});
+        first = std::min({first, own, length > 0 ? list.row(row).read(0).cluster : own});
+        last = std::max({last, own, length > 0 ? list.row(row).read(length - 1).cluster : own});
       }
       window.first_cluster = first;
       window.end_cluster = std::max(first, last + 1);

@@ -9,24 +9,31 @@ namespace {
 /// one.
 constexpr int one_class = 0, in_memory = -1;
 
+/// Room for a pair's numbers where they lie together, so that a GPU reads four at once.
+constexpr int pair_room = 8;
+
 template <class T, Forms forms, int registers>
 struct LennardJones {
   using Real = LaneOf<T>;
-  const Real* table;  ///< For each class, a row of `stride` values for each `PairNumber`.
-  int stride;
+
+  /// A block for each class. For registers it has a row for each `PairNumber`, and else the numbers pair by
+  /// pair.
+  const Real* table;
+  int block;
   Real squared_limit;
 
   struct From {
-    const Real* rows;
-    int stride;
+    const Real* own;
     T squared_limit;
     T alike[pair_numbers];
 
     KARPOS_INLINE T number(PairNumber which, T classes) const {
       if constexpr (registers == one_class) {
         return alike[which];
+      } else if constexpr (registers == in_memory) {
+        return look_up_in_memory<pair_room>(own, classes, which);
       } else {
-        return look_up<registers>(rows + which * (registers > 0 ? registers * width_of<T> : stride), classes);
+        return look_up<registers>(own + which * registers * width_of<T>, classes);
       }
     }
 
@@ -42,9 +49,9 @@ struct LennardJones {
   };
 
   KARPOS_INLINE From from(Real tag) const {
-    From act{table + same_bits<WholeOf<Real>>(tag) * pair_numbers * stride, stride, T(squared_limit), {}};
+    From act{table + same_bits<WholeOf<Real>>(tag) * block, T(squared_limit), {}};
     KARPOS_UNROLL
-    for (int which = 0; which < pair_numbers; ++which) act.alike[which] = T(table[which * stride]);
+    for (int which = 0; which < pair_numbers; ++which) act.alike[which] = T(table[which]);
     return act;
   }
 };
@@ -82,8 +89,9 @@ struct CountPairs {
     if (list.indices[slot] % census.stride != census.phase) return;
     const int type = census.type_of_index[list.indices[slot]];
     const Vec here = load_vector<double>(list.slot(slot), list.width);
+    auto entries = list.row(row);
     for (int at = 0; at < list.lengths[row]; ++at) {
-      const auto entry = list.row(row)[at * warp_size];
+      const Neighbours entry = entries.read(at);
       for (std::uint32_t lanes = entry.lanes; lanes != 0; lanes &= lanes - 1) {
         const int lane = first_lane(lanes), other = entry.cluster * list.width + lane;
         const Vec apart = here - load_vector<double>(list.slot(other), list.width);
@@ -124,12 +132,18 @@ class LennardJonesTerm final : public PairTerm {
         cutoff_(pairs.cutoff),
         forms_(pairs.forms),
         classes_(pairs.classes),
-        stride_(classes_ <= 2 * width ? 2 * width : std::max(classes_, 4 * width)) {
-    std::vector<Real> table(std::size_t{pair_numbers} * classes_ * stride_);
+        registers_(classes_ == 1 || width == 1 || classes_ > 4 * width ? in_memory
+                   : classes_ > 2 * width                              ? 4
+                                                                       : 2),
+        block_(registers_ == in_memory ? classes_ * pair_room : pair_numbers * registers_ * width) {
+    std::vector<Real> table(std::size_t{1} * classes_ * block_);
     for (std::size_t pair = 0; pair < pairs.numbers.size(); ++pair) {
-      for (int which = 0; which < pair_numbers; ++which)
-        table[(pair / classes_ * pair_numbers + which) * stride_ + pair % classes_] =
+      for (int which = 0; which < pair_numbers; ++which) {
+        const std::size_t other = pair % classes_;
+        table[pair / classes_ * block_ +
+              (registers_ == in_memory ? other * pair_room + which : which * registers_ * width + other)] =
             static_cast<Real>(pairs.numbers[pair][which]);
+      }
     }
     table_ = copy_of("md::pair_table", table.data(), table.size());
   }
@@ -156,8 +170,6 @@ class LennardJonesTerm final : public PairTerm {
 
   template <Wanted wanted>
   void add_forces(const Atoms& atoms, Tally& tally) {
-    if (forms_ == Forms::plain && classes_ == 1)
-      return add_law<wanted, Forms::plain, one_class>(atoms, nullptr, tally);
     if (forms_ == Forms::plain) return add_forms<wanted, Forms::plain>(atoms, nullptr, tally);
     if (forms_ == Forms::spica) return add_forms<wanted, Forms::spica>(atoms, nullptr, tally);
     add_forms<wanted, Forms::all>(atoms, nullptr, tally);
@@ -165,23 +177,24 @@ class LennardJonesTerm final : public PairTerm {
 
   template <Wanted wanted, Forms forms>
   void add_forms(const Atoms& atoms, Details* details, Tally& tally) {
+    if (classes_ == 1) return add_law<wanted, forms, one_class>(atoms, details, tally);
     if constexpr (width > 1) {
-      if (stride_ == 2 * width) return add_law<wanted, forms, 2>(atoms, details, tally);
-      if (stride_ == 4 * width) return add_law<wanted, forms, 4>(atoms, details, tally);
+      if (registers_ == 2) return add_law<wanted, forms, 2>(atoms, details, tally);
+      if (registers_ == 4) return add_law<wanted, forms, 4>(atoms, details, tally);
     }
     add_law<wanted, forms, in_memory>(atoms, details, tally);
   }
 
   template <Wanted wanted, Forms forms, int registers>
   void add_law(const Atoms& atoms, Details* details, Tally& tally) {
-    const LennardJones<T, forms, registers> law{table_.data(), stride_, static_cast<Real>(cutoff_ * cutoff_)};
+    const LennardJones<T, forms, registers> law{table_.data(), block_, static_cast<Real>(cutoff_ * cutoff_)};
     sums_.template add<wanted>(law, atoms, details, tally);
   }
 
   PairSums<T> sums_;
   double cutoff_;
   Forms forms_;
-  int classes_, stride_;
+  int classes_, registers_, block_;
   Buffer<Real> table_;
 };
 

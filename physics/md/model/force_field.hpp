@@ -16,7 +16,7 @@ struct PairLaw {
   double energy_at(double distance) const;
 
   /// Every form as one sum, -r du/dr = sum of c_k r^-k, with c_k in the order of `powers`.
-  static constexpr std::array powers{12, 9, 6, 5, 4};
+  static constexpr std::array powers{12, 9, 6, 4, 5};
   std::array<double, powers.size()> coefficients() const;
 
   friend bool operator==(const PairLaw&, const PairLaw&) = default;

@@ -5,7 +5,7 @@
 namespace karpos::md {
 
 /// The places of a pair's numbers: the five of `PairLaw::coefficients`, and two more.
-enum PairNumber { power_12, power_9, power_6, power_5, power_4, squared_cutoff, energy_shift, pair_numbers };
+enum PairNumber { power_12, power_9, power_6, power_4, power_5, squared_cutoff, energy_shift, pair_numbers };
 
 /// Which of those a kernel must heed: powers 12 and 6, also 9 and 4, or all and a cut-off for each pair.
 enum class Forms { plain, spica, all };
