@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "md/benchmarks.hpp"
+#include "md/check.hpp"
 #include "md/files/frames.hpp"
 #include "md/model/builder.hpp"
 #include "md/simulation.hpp"
@@ -42,15 +43,14 @@ Key coulomb_key() {
   const Key mesh = Key::integer("mesh", "points along each axis").at_least(1).at_most(1 << 16).list(3);
   const Key order = Key::integer("order", "points that a charge is spread on along each axis")
                         .at_least(Ewald::lowest_order)
-                        .at_most(Ewald::highest_order)
-                        .defaults_to("5");
+                        .at_most(Ewald::highest_order);
   return Key::section(
              "coulomb", "the Ewald sum of a coul/long pair style; the accuracy chooses what is not given",
              {Key::real("accuracy", "RMS force error, over the force between unit charges at unit distance")
                   .at_least(1e-14)
                   .at_most(0.1)
                   .defaults_to("1e-6"),
-              splitting, mesh, order,
+              splitting, mesh, order.defaults_to("5"),
               Key::section("fixed", "the same, with nothing left to choose",
                            {splitting.required(), mesh.required(), order})})
       .at_most_one_of({"fixed", "splitting"})

@@ -1,12 +1,17 @@
 #include "md/recorder.hpp"
 
+#include "md/files/data_writer.hpp"
 #include "md/module.hpp"
 #include "md/motion/atom_array.hpp"
 
 namespace karpos::md {
 
 Recorder::Recorder(const Node& input, const Model& model, Matter& matter, Communicator ranks)
-    : output_(input["output"]), model_(model), matter_(matter), ranks_(std::move(ranks)) {
+    : output_(input["output"]),
+      model_(model),
+      matter_(matter),
+      ranks_(std::move(ranks)),
+      dt_(model.units.dt) {
   for (const Node& stage : input["stages"].children) {
     if (stage.has("run")) dt_ = model.step_length(stage["run"]);
   }
@@ -26,7 +31,7 @@ const Frame& Recorder::frame() {
   const auto take = [&](auto member, const auto& buffer) {
     const auto values = domain.by_index(atoms, buffer.data());
     for (std::size_t place = 0; place < values.size(); ++place)
-      frame.atoms[place].*member = {values[place].x, values[place].y, values[place].z};
+      frame.atoms[place].*member = to_array(values[place]);
   };
   take(&Frame::Motion::position, atoms.position);
   take(&Frame::Motion::image, atoms.image);
@@ -51,8 +56,9 @@ std::vector<Trajectory> Recorder::trajectories() {
                                : model_.units.name == "real" ? 48.88821
                                                              : 0.04888821;
     files.push_back({dcd_name,
-                     [=, this](std::int64_t frames, std::int64_t first, std::int64_t last) {
-                       return dcd_header(atoms, frames, first, last, dt_ / charmm_time);
+                     [=, this](std::int64_t frames, double first, double last) {
+                       return dcd_header(atoms, frames, std::llround(first / dt_), std::llround(last / dt_),
+                                         dt_ / charmm_time);
                      },
                      [=, this](const Clock& /*clock*/) {
                        return dcd_frame(frame(), atoms, output_["dcd"].text == "unwrapped", ranks_);

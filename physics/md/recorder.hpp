@@ -30,7 +30,7 @@ class Recorder {
   const Model& model_;
   Matter& matter_;
   Communicator ranks_;
-  double dt_ = 0;  ///< Of the last `run` stage, for a DCD file, which holds only one.
+  double dt_;  ///< Of the last `run` stage, for a DCD file, which holds only one.
   std::optional<Frame> frame_;
 };
 

@@ -29,7 +29,7 @@ class MolecularDynamics final : public Simulation {
  public:
   MolecularDynamics(const Node& input, const Communicator& ranks)
       : ranks_(ranks),
-        model_(input),
+        model_(input, Model::to_run),
         matter_(input, model_, ranks),
         dynamics_(matter_, model_, input["seed"].integer(), ranks),
         minimiser_(matter_, model_, input["seed"].integer()),
@@ -38,7 +38,9 @@ class MolecularDynamics final : public Simulation {
         recorder_(input, model_, matter_, ranks),
         sample_steps_(input["analysis.every"].integer()) {}
 
-  std::vector<std::string> describe() const override { return model_.describe(); }
+  std::vector<std::string> describe() const override {
+    return model_.describe(to_array(matter_.atoms().lengths));
+  }
 
   void initialise() override { matter_.initialise(); }
 
@@ -82,6 +84,7 @@ class MolecularDynamics final : public Simulation {
   }
 
   std::vector<Trajectory> trajectories() override { return recorder_.trajectories(); }
+  bool passes_time() const override { return !is_minimising_; }
   std::optional<ParticleSnapshot> particles() override { return recorder_.snapshot(); }
 
   void write_files(const std::filesystem::path& folder) override {
@@ -114,7 +117,7 @@ class MolecularDynamics final : public Simulation {
     std::copy_n(&sums[vdw_energy], seen.energies.size(), seen.energies.begin());
     std::copy_n(&sums[virial_sum], seen.virial.size(), seen.virial.begin());
     std::copy_n(&motion[kinetic_sum], seen.motion.size(), seen.motion.begin());
-    seen.lengths = {lengths.x, lengths.y, lengths.z};
+    seen.lengths = to_array(lengths);
     seen.bath_energy = dynamics_.baths().energy(volume(lengths));
     seen.largest_force = largest_force(matter_.atoms(), ranks_);
     return seen;

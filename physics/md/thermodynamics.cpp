@@ -83,8 +83,10 @@ Results Thermodynamics::results(const Observation& seen) const {
   if (model_.lipids > 0) results.push_back({"lipids", model_.lipids});
   results.insert(results.end(), means.begin(), means.end());
   if (const auto& ewald = model_.ewald) {
+    const Counts mesh = ewald->mesh_for(seen.lengths);
     results.push_back({"coulomb.splitting", ewald->splitting});
-    results.push_back({"coulomb.mesh", std::vector<double>(ewald->mesh.begin(), ewald->mesh.end())});
+    results.push_back({"coulomb.mesh", std::vector<double>(mesh.begin(), mesh.end())});
+    results.push_back({"coulomb.estimated_error", ewald->error_for(seen.lengths), model_.units.names.force});
   }
   return results;
 }

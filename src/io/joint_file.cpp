@@ -1,23 +1,34 @@
 #include "io/joint_file.hpp"
 
-#include <numeric>
+#include <array>
 
 namespace karpos {
 
-std::uintmax_t append_in_turn(const Path& path, std::string part, const Communicator& ranks) {
-  std::vector<std::uint64_t> sizes(ranks.size());
-  sizes[ranks.rank()] = part.size();
-  ranks.sum(sizes);
+std::uintmax_t append_in_turn(const Path& path, std::int64_t pieces,
+                              const std::function<std::string(std::int64_t)>& make,
+                              const Communicator& ranks) {
+  std::vector<std::int64_t> counts(ranks.size());
+  counts[ranks.rank()] = pieces;
+  ranks.sum(counts);
+  std::string content = make(0);
+  std::uintmax_t bytes = 0;
   for (int turn = 0; turn < ranks.size(); ++turn) {
-    if (turn > 0 && ranks.is_root()) {
-      part.resize(sizes[turn]);
-      ranks.exchange({}, std::array{Communicator::Message{turn, part.data(), part.size()}});
-    } else if (turn > 0 && turn == ranks.rank()) {
-      ranks.exchange(std::array{Communicator::Message{0, part.data(), part.size()}}, {});
+    const bool is_own = turn == ranks.rank();
+    for (std::int64_t piece = 0; piece < counts[turn]; ++piece) {
+      if (is_own && piece > 0) content = make(piece);
+      std::array<std::uint64_t, 1> size{is_own ? content.size() : 0};
+      ranks.sum(size);
+      bytes += size[0];
+      if (turn > 0 && ranks.is_root()) {
+        content.resize(size[0]);
+        ranks.exchange({}, std::array{Communicator::Message{turn, content.data(), content.size()}});
+      } else if (turn > 0 && is_own) {
+        ranks.exchange(std::array{Communicator::Message{0, content.data(), content.size()}}, {});
+      }
+      ranks.on_root([&] { append_to_file(path, content); });
     }
-    ranks.on_root([&] { append_to_file(path, part); });
   }
-  return std::reduce(sizes.begin(), sizes.end());
+  return bytes;
 }
 
 }  // namespace karpos

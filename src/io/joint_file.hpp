@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 
 #include "io/files.hpp"
@@ -7,8 +8,10 @@
 
 namespace karpos {
 
-/// Adds each rank's part to a file, in the order of the ranks, and returns the bytes of all.
-/// The root writes, and holds one part at a time.
-std::uintmax_t append_in_turn(const Path& path, std::string part, const Communicator& ranks);
+/// Adds each rank's pieces to a file, in the order of the ranks, and returns the bytes of all. A rank has one
+/// piece or more, which `make` gives by number. The root writes, and no rank holds more than a piece.
+std::uintmax_t append_in_turn(const Path& path, std::int64_t pieces,
+                              const std::function<std::string(std::int64_t)>& make,
+                              const Communicator& ranks);
 
 }  // namespace karpos

@@ -66,6 +66,7 @@ class Fft::Batch {
                                       FFTW_ESTIMATE));
       }
     }
+    if (!on_gpu) host_ = {};
   }
 
   void run(const Buffer<Value>& values, bool is_forward) {
@@ -92,14 +93,14 @@ class Fft::Batch {
 
 #endif
 
-Fft::Fft(const Communicator& ranks, const Extent& points)
-    : ranks_(ranks), points_(points), spare_(allocate_mesh("fft::spare")) {
+Fft::Fft(const Communicator& ranks, const Extent& points) : ranks_(ranks), points_(points) {
+  const Buffer<Value> example = allocate_mesh("fft::example");
   const int own_planes = planes(ranks.rank()).size(),
             lines = spectrum_planes(ranks.rank()).size() * points[2];
   if (own_planes > 0)
     across_ = std::make_unique<Batch>(
-        BatchLayout{{points[1], points[2]}, own_planes, 1, points[1] * points[2]}, spare_);
-  if (lines > 0) along_x_ = std::make_unique<Batch>(BatchLayout{{points[0]}, lines, lines, 1}, spare_);
+        BatchLayout{{points[1], points[2]}, own_planes, 1, points[1] * points[2]}, example);
+  if (lines > 0) along_x_ = std::make_unique<Batch>(BatchLayout{{points[0]}, lines, lines, 1}, example);
   if (ranks.size() == 1) return;
   std::vector<std::vector<int>> rows(ranks.size());
   for (int rank = 0; rank < ranks.size(); ++rank) {
@@ -117,7 +118,7 @@ Buffer<Value> Fft::allocate_mesh(const std::string& label) const {
   const int rank = ranks_.rank();
   const std::size_t rows =
       std::max(planes(rank).size() * points_[1], points_[0] * spectrum_planes(rank).size());
-  return Buffer<Value>(label, rows * points_[2]);
+  return allocate<Value>(label, rows * points_[2]);
 }
 
 void Fft::forward(const Buffer<Value>& values) {

@@ -33,7 +33,6 @@ class Fft {
 
   Communicator ranks_;
   Extent points_;
-  Buffer<Complex<double>> spare_;
   std::unique_ptr<Batch> across_, along_x_;
   Shipment transposition_;
 };

@@ -48,6 +48,11 @@ inline Vector<double> to_vector(const std::array<double, 3>& values) {
   return {values[0], values[1], values[2]};
 }
 
+template <class T>
+std::array<T, 3> to_array(const Vector<T>& vector) {
+  return {vector.x, vector.y, vector.z};
+}
+
 /// Loads a vector whose components lie `stride` values apart.
 template <class T, class Value, class Stride>
 KARPOS_INLINE Vector<T> load_vector(const Value* from, Stride stride) {

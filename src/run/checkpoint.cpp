@@ -15,7 +15,7 @@ namespace karpos {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Clock, step, time, stage, stage_first_step, stage_start_time, stage_ended)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputMarks::TableMark, bytes, checksum, last_step, last_stage)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OutputMarks::TrajectoryMark, bytes, last_frame_bytes, checksum, frames,
-                                   first_step, last_step)
+                                   last_step, first_time, last_time)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE_WITH_DEFAULT(OutputMarks, tables, trajectories, snapshots)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(CheckpointHeader, clock, outputs, physics, input)
 

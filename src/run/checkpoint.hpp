@@ -21,7 +21,8 @@ struct OutputMarks {
   struct TrajectoryMark {
     std::uintmax_t bytes = 0, last_frame_bytes = 0;
     std::uint32_t checksum = 0;
-    std::int64_t frames = 0, first_step = -1, last_step = -1;
+    std::int64_t frames = 0, last_step = -1;
+    double first_time = 0, last_time = 0;
   };
 
   std::map<std::string, TableMark> tables;

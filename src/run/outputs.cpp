@@ -139,7 +139,7 @@ void Outputs::write_first(const Clock& clock) {
     if (open.cadence.is_periodic() || &open == &tables_.front()) write_rows(open, clock);
   }
   if (snapshots_.is_periodic()) write_snapshot(clock);
-  if (frames_.is_periodic()) trajectories_.write(clock);
+  if (frames_.is_periodic() && simulation_.passes_time()) trajectories_.write(clock);
 }
 
 void Outputs::write_due(const Clock& before, const Clock& now) {
@@ -147,7 +147,7 @@ void Outputs::write_due(const Clock& before, const Clock& now) {
     if (open.cadence.falls_between(before, now)) write_rows(open, now);
   }
   if (snapshots_.falls_between(before, now)) write_snapshot(now);
-  if (frames_.falls_between(before, now)) trajectories_.write(now);
+  if (frames_.falls_between(before, now) && simulation_.passes_time()) trajectories_.write(now);
   ranks_.on_root([&] {
     write_pending();
     // The index is written whole, so not after each of many quick snapshots.

@@ -41,7 +41,7 @@ struct Trajectory {
   std::string file;  ///< One of the module's `files`.
 
   /// The start of the file, if it has one. It is written again after each frame, so its length must not vary.
-  std::function<std::string(std::int64_t frames, std::int64_t first_step, std::int64_t last_step)> header;
+  std::function<std::string(std::int64_t frames, double first_time, double last_time)> header;
 
   /// This rank's part of each section of a frame.
   std::function<std::vector<std::string>(const Clock&)> frame;
@@ -91,6 +91,9 @@ class Simulation {
 
   virtual std::vector<Table> tables() { return {}; }
   virtual std::vector<Trajectory> trajectories() { return {}; }
+
+  /// False in a stage whose steps take no time, such as a minimisation. It then adds no frames at intervals.
+  virtual bool passes_time() const { return true; }
 
   /// A module has one kind of snapshot, or none.
   virtual std::optional<GridSnapshot> snapshot() { return std::nullopt; }

@@ -43,7 +43,7 @@ void Trajectories::write_header(const Trajectory& trajectory) const {
   const auto& mark = marks_.at(trajectory.file);
   if (trajectory.header)
     overwrite_start(folder_.path / trajectory.file,
-                    trajectory.header(mark.frames, mark.first_step, mark.last_step));
+                    trajectory.header(mark.frames, mark.first_time, mark.last_time));
 }
 
 void Trajectories::write(const Clock& clock) {
@@ -52,8 +52,8 @@ void Trajectories::write(const Clock& clock) {
     auto& mark = marks_[trajectory.file];
     if (mark.last_step == clock.step) continue;
     if (mark.frames == 0) {
-      mark.first_step = clock.step;
-      const std::string header = trajectory.header ? trajectory.header(0, clock.step, clock.step) : "";
+      mark.first_time = clock.time;
+      const std::string header = trajectory.header ? trajectory.header(0, 0, 0) : "";
       mark.bytes = header.size();
       ranks_.on_root([&] {
         std::filesystem::create_directories(file.parent_path());
@@ -62,9 +62,11 @@ void Trajectories::write(const Clock& clock) {
     }
     mark.last_frame_bytes = 0;
     for (std::string& section : trajectory.frame(clock))
-      mark.last_frame_bytes += append_in_turn(file, std::move(section), ranks_);
+      mark.last_frame_bytes += append_in_turn(
+          file, 1, [&](std::int64_t /*piece*/) { return std::move(section); }, ranks_);
     mark.bytes += mark.last_frame_bytes;
     mark.last_step = clock.step;
+    mark.last_time = clock.time;
     ++mark.frames;
     ranks_.on_root([&] {
       write_header(trajectory);

@@ -133,6 +133,11 @@ TEST_F(LammpsFiles, LabelsAndCoefficientsMayBeInTheDataFile) {
       clean);
 }
 
+TEST_F(LammpsFiles, ASecondPairStyleResetsTheCutOffs) {
+  EXPECT_EQ(meaning(data, parameters + "pair_style lj/spica/coul/long 8"),
+            meaning(data, replaced(parameters, "9\\.0|7\\.5", "8")));
+}
+
 TEST_F(LammpsFiles, MistakesAreNamedWithTheirLines) {
   for (const auto& [pattern, replacement, message] : std::vector<std::array<std::string, 3>>{
            {"4 atoms", "5 atoms", "a.data:22: error: the section 'Atoms' ends after 4 of the 5 rows"},
@@ -161,7 +166,8 @@ TEST_F(LammpsFiles, MistakesAreNamedWithTheirLines) {
            {"bond_coeff", "bond_coef",
             "a.parm:7: error: the command 'bond_coef' is not supported; did you mean 'bond_coeff'?"},
            {"bond_style harmonic", "kspace_style pppm 1e-5",
-            "a.parm:2: error: the command 'kspace_style' is not supported"},
+            "a.parm:2: error: the command 'kspace_style' is not supported here; see the input's key "
+            "'coulomb'"},
            {"lj12_4", "lj12_3", "a.parm:5: error: the form must be"},
            {"pair_coeff 1 2.*", "", "no pair_coeff for the atom types 1 and 2"},
            {"bond_coeff.*", "", "no bond_coeff for type 1"},
@@ -195,6 +201,7 @@ TEST_F(LammpsFiles, TheInputIsCheckedBeforeAnythingRuns) {
            {bilayer, "stages.1.run.barostat={pressure: 1, tau: 1}", "couple"},
            {melt, "system.lattice.cells=[1000, 1000, 1000]", "at most 500000000 atoms"},
            {melt, "system.commands.1=pair_coeff 1 1 1.0", "expected 'type type epsilon sigma [cutoff]'"},
+           {melt, "stages.0.run.thermostat={temperature: 1 - t/4, tau: 1}", "but must be above 0"},
            {melt, "analysis.rdf=[[1, 2]]", "the system has 1 atom type"},
            {bilayer, "system.build.molecules.0.bonds.0=[1, 1, 18]", "the molecule has 17 beads"}}) {
     const auto attempt = [&, input = yaml, option = assignment] { job_of(md::module(), input, {option}); };

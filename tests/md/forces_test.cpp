@@ -223,6 +223,17 @@ TEST_F(ForcesParallel, TheMeshMeetsTheAccuracyThatIsAskedFor) {
   }
 }
 
+TEST_F(ForcesParallel, TheMeshGrowsWithTheBox) {
+  const std::string system = input_of(chains_in_solvent(dice));
+  const Node grown = run_md(system + R"(stages:
+- run: {steps: 200, dt: 5, thermostat: {temperature: 600, tau: 100}, barostat: {pressure: -4000, tau: 900, couple: xyz}})");
+  const Triples forces = dumped("fx");
+  EXPECT_GT(number(grown["box.lx"]), 1.5 * 36.8);
+  run_md(system + "coulomb: {accuracy: 1e-8, order: 7}\n" + no_steps,
+         {"system.data=" + scratch.write("grown.data", read_file(folder / md::data_name)).string()});
+  EXPECT_LT(gap_between(forces, dumped("fx")).rms, 1e-6 * 332.06371);
+}
+
 TEST_F(ForcesParallel, CopiesHaveTheEnergyOfTheOriginalEvenIfAChainClosesAroundTheBox) {
   Sample sample = chains_in_solvent(dice);
   for (int atom = 4; atom < 8; ++atom) sample.terms[md::bond_kind].push_back({0, atom, (atom + 1) % 8});
@@ -239,8 +250,9 @@ TEST_F(ForcesParallel, CopiesHaveTheEnergyOfTheOriginalEvenIfAChainClosesAroundT
 
 TEST_F(ForcesParallel, RowsOfSingleAtomsStepOverWideSheets) {
   const std::string sheet = "stages.0.run.steps=0", size = "system.lattice.cells=[2, 110, 110]";
-  const Node results = run_md(read_file("config/md/melt.yaml"),
-                              {sheet, size, "neighbors.clusters=false", "output.trajectory=false"});
+  const Node results = run_md(
+      read_file("config/md/melt.yaml"),
+      {sheet, size, "stages.0.run.average_from=0", "neighbors.clusters=false", "output.trajectory=false"});
   EXPECT_NEAR(number(results["energy.vdw"]) / number(results["atoms"]), -6.7733681, 1e-7);
   EXPECT_LT(number(results["max_force"]), 1e-10);
 }

@@ -92,6 +92,29 @@ TEST_F(MdOutputsParallel, TheFinalDataFileCarriesOn) {
   EXPECT_LT(gap_between(dumped("xu"), positions).largest, 1e-12);
 }
 
+TEST_F(MdOutputsParallel, TheFinalDataFileHasTheCoefficientsInForce) {
+  const std::string sections =
+      "\nPair Coeffs\n\n1 lj9_6 1 1\n2 lj9_6 1 1\n3 lj9_6 1 1\n\nBond Coeffs\n\n1 1 1\n"
+      "\nAngle Coeffs\n\n1 harmonic 1 1\n2 harmonic 1 1\n\nDihedral Coeffs\n\n1 quadratic 1 1\n2 quadratic 1 "
+      "1\n";
+  const std::string yaml = system + "stages: [{run: {steps: 0}}]";
+  const Node first =
+      run_md(yaml, {"system.data=" + scratch.write("first.data", sample.data() + sections).string()});
+  const Path styles =
+      scratch.write("styles.parm", sample.parameters.substr(0, sample.parameters.find("mass")));
+  const Node second =
+      run_md(yaml, {"system.data=" + scratch.write("next.data", read_file(folder / md::data_name)).string(),
+                    "system.parameters=" + styles.string()});
+  EXPECT_NEAR(number(second["energy.potential"]), number(first["energy.potential"]), 1e-10);
+}
+
+TEST_F(MdOutputsParallel, TheMinimiserAddsNoFramesAndNoTime) {
+  run_md(system + "stages: [{minimize: {steps: 25}}, {run: {steps: 30, dt: 5}}]",
+         {"output.trajectory={time: 50}"});
+  EXPECT_THAT((value_at<std::array<int, 4>>(read_file(folder / md::dcd_name), 8)),
+              testing::ElementsAre(3, 10, 10, 30));
+}
+
 TEST_F(MdOutputsParallel, ResumingCutsOffLaterFramesAndRefusesAChangedTrajectory) {
   const std::string yaml =
       system + "output: {trajectory: {steps: 2}, checkpoint: {steps: 4}}\nstages: [{run: {steps: 7}}]";

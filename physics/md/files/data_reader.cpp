@@ -31,6 +31,7 @@ class DataReader {
  public:
   DataReader(const Path& file, const std::optional<AtomStyle>& style) : lines_(file), style_(style) {
     if (!lines_.next_line()) throw error_at(file.string(), 1, "the file is empty");
+    system_.title = line_.keep().text.substr(0, 1000);
     while ((has_more_ = lines_.next()) && starts_with_number(line_)) read_header_line();
     if (counts_[atom_kind] == 0)
       line_.fail("the header ends with no line 'N atoms'; the first line of a data file is only a title");

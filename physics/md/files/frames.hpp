@@ -41,7 +41,4 @@ std::string dcd_header(int atoms, std::int64_t frames, std::int64_t first_step, 
 std::vector<std::string> dcd_frame(const Frame& frame, int atoms, bool is_unwrapped,
                                    const Communicator& ranks);
 
-/// A LAMMPS data file, with the sections of coefficients that the system came with.
-void write_data(const Path& file, const Frame& frame, const Model& model, const Communicator& ranks);
-
 }  // namespace karpos::md

@@ -2,15 +2,13 @@
 
 #include <algorithm>
 #include <climits>
-#include <numbers>
+#include <set>
 
 #include "base/text.hpp"
 #include "md/files/styles.hpp"
 
 namespace karpos::md {
 namespace {
-
-constexpr double degree = std::numbers::pi / 180;
 
 /// Reads coefficients, from rows of the data file or from commands less their first word.
 class Coefficients {
@@ -40,11 +38,35 @@ class Coefficients {
   void read_command(Record command) {
     const std::string name = command.take("a command");
     if (name == "mass") return read_mass(command);
+    if (name == "pair_style") {
+      // As in LAMMPS, a second pair_style resets the cut-offs that came before it.
+      for (PairLaw& law : field_.laws) law.cutoff = has_pair_style_ ? styles_.cutoff : law.cutoff;
+      has_pair_style_ = true;
+      return;
+    }
     std::vector<std::string> known{"mass", "special_bonds", "pair_modify", "dielectric"};
     for (int kind = atom_kind; kind < kinds; ++kind) {
       if (name == command_prefix(kind) + "_coeff") return read(command, kind, false);
       known.insert(known.end(), {command_prefix(kind) + "_style", command_prefix(kind) + "_coeff"});
     }
+    static const std::map<std::string, std::string> keys{{"kspace_style", "coulomb"},
+                                                         {"kspace_modify", "coulomb"},
+                                                         {"neighbor", "neighbors"},
+                                                         {"neigh_modify", "neighbors"},
+                                                         {"units", "units"},
+                                                         {"atom_style", "system.atom_style"},
+                                                         {"read_data", "system.data"},
+                                                         {"replicate", "system.replicate"},
+                                                         {"velocity", "stages"},
+                                                         {"fix", "stages"},
+                                                         {"timestep", "stages"},
+                                                         {"minimize", "stages"},
+                                                         {"run", "stages"},
+                                                         {"thermo", "output"},
+                                                         {"dump", "output"}};
+    if (keys.contains(name))
+      command.fail(
+          text("the command '", name, "' is not supported here; see the input's key '", keys.at(name), "'"));
     const auto near = closest_word(name, known);
     command.fail(
         text("the command ", quote(name), " is not supported",
@@ -58,16 +80,16 @@ class Coefficients {
   void check_hint(const Record& heading, int kind) const {
     const std::string hint = plain_style(split(heading.comment(), ' ').front()),
                       family = split(hint, '/').front();
-    const std::string families =
-        " buck charmm charmmfsw class2 cosine dpd fene fourier gromos harmonic hybrid lj morse multi opls "
-        "quadratic "
-        "quartic soft spica table ";
+    static const std::set<std::string> families{"buck",      "charmm",  "charmmfsw", "class2", "cosine",
+                                                "dpd",       "fene",    "fourier",   "gromos", "harmonic",
+                                                "hybrid",    "lj",      "morse",     "multi",  "opls",
+                                                "quadratic", "quartic", "soft",      "spica",  "table"};
     const auto& names = styles_.names[kind];
-    if (names.empty() || families.find(' ' + family + ' ') == std::string::npos) return;
+    if (names.empty() || !families.contains(family)) return;
     const auto without_coulomb = [](const std::string& style) {
       return style.substr(0, style.find("/coul"));
     };
-    const std::string style = styles_.is_hybrid[kind] ? "hybrid" : names.front();
+    const std::string style = field_.is_hybrid[kind] ? "hybrid" : names.front();
     if (without_coulomb(hint) != without_coulomb(style) && hint != "lj") {
       heading.fail(text("these coefficients are for '", hint, "', but the ", command_prefix(kind),
                         "_style is '", style, "'"));
@@ -89,7 +111,7 @@ class Coefficients {
     if (kind == atom_kind) return read_pair(row, is_like_pair);
     const auto [first, end] = row.types(0, static_cast<Kind>(kind), system_);
     row.take("a type");
-    const std::string style = styles_.is_hybrid[kind] ? plain_style(row.take("a style")) : names.front();
+    const std::string style = field_.is_hybrid[kind] ? plain_style(row.take("a style")) : names.front();
     if (std::ranges::count(names, style) == 0)
       row.fail(
           text("under 'hybrid', the type must be followed by ", join(names, " or "), ", not ", quote(style)));
@@ -156,6 +178,7 @@ class Coefficients {
   const Styles& styles_;
   ForceField& field_;
   std::vector<bool> repels_;
+  bool has_pair_style_ = false;
 };
 
 void require_complete(const System& system, const ForceField& field, const Location& where) {
@@ -204,7 +227,8 @@ ForceField force_field_of(const System& system, const std::vector<SourceLine>& c
   Styles styles;
   std::vector<const SourceLine*> others;
   for (const SourceLine& line : commands) {
-    if (const Record command(line); command.size() > 0 && !styles.read(command, field))
+    const Record command(line);
+    if (command.size() > 0 && (!styles.read(command, field) || lower_case(command[0]) == "pair_style"))
       others.push_back(&line);
   }
   if (styles.names[atom_kind].empty()) refuse(where, "the parameters have no pair_style");

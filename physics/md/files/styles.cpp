@@ -39,10 +39,10 @@ void read_pair_style(Record& command, Styles& styles, ForceField& field) {
   field.coulomb_cutoff = has_coulomb ? command.positive(command.size() - 1, "a cut-off") : 0;
 }
 
-void read_term_style(Record& command, int kind, Styles& styles) {
+void read_term_style(Record& command, int kind, Styles& styles, ForceField& field) {
   const std::string first = plain_style(command.take("a style")), what = text(kind_names[kind], "_style");
   Words& names = styles.names[kind] = {first};
-  styles.is_hybrid[kind] = first == "hybrid";
+  field.is_hybrid[kind] = first == "hybrid";
   if (first == "hybrid" || first == "none") names.clear();
   while (first == "hybrid" && (names.empty() || command.size() > 0))
     names.push_back(plain_style(command.take("a style")));
@@ -98,7 +98,7 @@ bool Styles::read(Record command, ForceField& field) {
                     name == "bond_style"    ? bond_kind
                     : name == "angle_style" ? angle_kind
                                             : dihedral_kind,
-                    *this);
+                    *this, field);
   } else if (name == "special_bonds") {
     read_special_bonds(command, field);
   } else if (name == "pair_modify") {

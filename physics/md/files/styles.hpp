@@ -9,7 +9,6 @@ namespace karpos::md {
 struct Styles {
   /// By kind, with the pair style first; several under `hybrid`, and none until a command names one.
   std::array<std::vector<std::string>, kinds> names;
-  std::array<bool, kinds> is_hybrid{};
   double cutoff = 0;
   Mixing mixing = Mixing::geometric;
 

@@ -35,12 +35,12 @@ struct Stencil {
     const double start = fraction * axis.points - 0.5 * order, below = ::floor(start), past = start - below;
     weights[0] = 1;
     KARPOS_UNROLL
-    for (int degree = 1; degree < order; ++degree) {
+    for (int raised = 1; raised < order; ++raised) {
       KARPOS_UNROLL
-      for (int node = degree; node >= 0; --node) {
-        const double from_below = node > 0 ? (past + (degree - node)) * weights[node > 0 ? node - 1 : 0] : 0;
+      for (int node = raised; node >= 0; --node) {
+        const double from_below = node > 0 ? (past + (raised - node)) * weights[node > 0 ? node - 1 : 0] : 0;
         weights[node] =
-            (from_below + (node < degree ? (node + 1 - past) * weights[node] : 0)) * (1.0 / degree);
+            (from_below + (node < raised ? (node + 1 - past) * weights[node] : 0)) * (1.0 / raised);
       }
     }
     int point = static_cast<int>(below) + 1;

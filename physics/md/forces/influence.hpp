@@ -23,7 +23,7 @@ struct Aliases {
   int reach;
   std::vector<Alias> all;
 
-  Aliases(const Ewald& ewald, const Vec& lengths);
+  Aliases(const Ewald& ewald, const Vec& spacing);
 };
 
 struct FitAliases {

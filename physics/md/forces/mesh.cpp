@@ -1,17 +1,17 @@
 #include "md/forces/mesh.hpp"
 
+#include "base/text.hpp"
 #include "md/forces/brick.hpp"
 #include "md/forces/influence.hpp"
 #include "parallel/fft.hpp"
 
 namespace karpos::md {
 
-Aliases::Aliases(const Ewald& ewald, const Vec& lengths) {
+Aliases::Aliases(const Ewald& ewald, const Vec& spacing) {
   constexpr int most_reach = 4, summed = 50;
   Vector<int> reaches{};
   for (int axis = 0; axis < 3; ++axis)
-    reaches[axis] = static_cast<int>(
-        std::min<double>(most_reach, 0.6378 * ewald.splitting * lengths[axis] / ewald.mesh[axis]));
+    reaches[axis] = static_cast<int>(std::min<double>(most_reach, 0.6378 * ewald.splitting * spacing[axis]));
   reach = std::max({reaches.x, reaches.y, reaches.z});
   for (int axis = 0; axis < 3; ++axis) {
     const int points = ewald.mesh[axis];
@@ -82,24 +82,23 @@ void take_density(std::int64_t* density, int count, double unit, Value* values) 
 /// transforms work on, and the fields come back the same way. On one rank both are the whole mesh.
 class MeshTerm final : public Term {
  public:
-  MeshTerm(const Model& model, const Species& species, const Communicator& ranks)
+  MeshTerm(const Model& model, const Ewald& ewald, const Vec& spacing, const Species& species,
+           const Communicator& ranks)
       : ranks_(ranks),
-        ewald_(*model.ewald),
+        ewald_(ewald),
         points_{ewald_.mesh[0], ewald_.mesh[1], ewald_.mesh[2]},
         constant_(model.coulomb_constant()),
+        squared_charges_(model.squared_charges),
         charge_of_index_(species.charge),
         fft_(ranks, ewald_.mesh),
         spectrum_(fft_.allocate_mesh("md::spectrum")),
         fields_{fft_.allocate_mesh("md::field"), fft_.allocate_mesh("md::field")},
         density_("md::density", std::size_t{1} * fft_.planes(ranks.rank()).size() * points_.y * points_.z) {
-    const Aliases aliases(ewald_, to_vector(model.system.lengths()));
+    const Aliases aliases(ewald_, spacing);
     alias_reach_ = aliases.reach;
     aliases_ = to_device("md::aliases", aliases.all);
     double sizes = 0;
-    for (const Atom& atom : model.system.atoms) {
-      sizes += std::abs(atom.charge);
-      squared_charges_ += atom.charge * atom.charge;
-    }
+    for (const Atom& atom : model.system.atoms) sizes += std::abs(atom.charge);
     fixed_scale_ = std::ldexp(1.0, 61 - std::ilogb(sizes));
   }
 
@@ -204,7 +203,7 @@ class MeshTerm final : public Term {
   Communicator ranks_;
   Ewald ewald_;
   Vector<int> points_;
-  double constant_, squared_charges_ = 0, fixed_scale_ = 0;
+  double constant_, squared_charges_, fixed_scale_ = 0;
   Buffer<double> charge_of_index_;
   Buffer<int> charge_offsets_;
   Buffer<Charge> charges_;
@@ -218,10 +217,44 @@ class MeshTerm final : public Term {
   Shipment to_bricks_;
 };
 
+/// Makes the mesh anew when the box has outgrown it.
+class GrowingMesh final : public Term {
+ public:
+  GrowingMesh(const Model& model, Species species, Communicator ranks)
+      : model_(model), species_(std::move(species)), ranks_(std::move(ranks)) {}
+
+  bool rebuild(const Atoms& atoms, const Surroundings& around) override {
+    Ewald ewald = *model_.ewald;
+    if (const Counts points = ewald.mesh_for(to_array(atoms.anchor_lengths)); points != points_) {
+      if (product(points) > Ewald::most_points)
+        throw numerical_error(text("md: the box has grown to ", join(to_array(atoms.anchor_lengths), " x "),
+                                   ", too large for a mesh"));
+      // The aliases follow from the first spacing, and so not from when the mesh is made.
+      const Vec spacing = to_vector(ewald.request.lengths) /
+                          Vec{1.0 * ewald.mesh[0], 1.0 * ewald.mesh[1], 1.0 * ewald.mesh[2]};
+      points_ = ewald.mesh = points;
+      term_.reset();
+      term_ = std::make_unique<MeshTerm>(model_, ewald, spacing, species_, ranks_);
+    }
+    return term_->rebuild(atoms, around);
+  }
+
+  void add(const Atoms& atoms, Wanted wanted, Details* details, Tally& tally) override {
+    term_->add(atoms, wanted, details, tally);
+  }
+
+ private:
+  const Model& model_;
+  Species species_;
+  Communicator ranks_;
+  Counts points_{};
+  std::unique_ptr<Term> term_;
+};
+
 }  // namespace
 
 std::unique_ptr<Term> make_mesh_term(const Model& model, const Species& species, const Communicator& ranks) {
-  return std::make_unique<MeshTerm>(model, species, ranks);
+  return std::make_unique<GrowingMesh>(model, species, ranks);
 }
 
 }  // namespace karpos::md

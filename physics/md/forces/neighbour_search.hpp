@@ -173,6 +173,7 @@ struct Search {
     }
     for (int member = 0; member < (list.is_half ? group.size : 1); ++member) {
       list.lengths[first_row + member] = group.lengths[member];
+      list.ends[first_row + member] = group.rows[member].cluster;
       if (group.lengths[member] >= list.capacity) Kokkos::atomic_fetch_max(longest, group.lengths[member]);
     }
   }

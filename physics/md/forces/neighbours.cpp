@@ -30,9 +30,7 @@ void NeighbourList<T>::build(const Atoms& atoms, const Surroundings& around) {
                         4 * std::numeric_limits<Real>::epsilon() * std::max({extent.x, extent.y, extent.z});
   const Region region{block.low - same_on_all_axes(radius), block.high + same_on_all_axes(radius)};
   const double density = around.density * fraction_;
-  const double swelling = volume(region.high - region.low) / volume(extent);
-  Cells cells = Cells::over(region, density, view_.is_half ? view_.width : 16,
-                            static_cast<int>(std::min(fraction_ * atoms.own * swelling, 1e9)));
+  Cells cells = Cells::over(region, density, view_.is_half ? view_.width : 16, atoms.count);
 
   fill_slots(atoms, place_images(atoms, region, cells));
   for_each_index("md::fill_packs", view_.clusters,
@@ -64,7 +62,9 @@ int NeighbourList<T>::place_images(const Atoms& atoms, const Region& region, con
   find.images = found_.data();
   find.keys = sorter_.keys(images);
   for_each_index("md::list_images", atoms.count, find);
-  return sorter_.sort(cells, images, view_.width);
+  const int slots = sorter_.count(cells, images, view_.width);
+  sorter_.arrange(images);
+  return slots;
 }
 
 template <class T>
@@ -85,6 +85,7 @@ void NeighbourList<T>::fill_slots(const Atoms& atoms, int slots) {
   view_.rows = counts_to_offsets(view_.first_rows, view_.clusters);
   view_.slots = room(slots_, "md::row_slots", view_.rows);
   view_.starts = room(starts_, "md::row_starts", view_.rows);
+  view_.ends = room(ends_, "md::row_ends", view_.rows);
   view_.lengths = room(lengths_, "md::row_lengths", view_.rows);
 }
 

@@ -28,10 +28,11 @@ struct ListView {
   /// For each cluster a pack of x, y, z and a tag: a charge, or the bits of a class.
   Real* packs;
   Image* images;
-  int* indices;                   ///< Of each slot's atom.
-  std::uint32_t* own_lanes;       ///< Of each cluster.
-  int* first_rows;                ///< Of each cluster.
-  int *slots, *starts, *lengths;  ///< Of each row.
+  int* indices;              ///< Of each slot's atom.
+  std::uint32_t* own_lanes;  ///< Of each cluster.
+  int* first_rows;           ///< Of each cluster.
+  int *slots, *lengths;      ///< Of each row.
+  int *starts, *ends;        ///< The cluster that each row steps from, and its last.
   Entry* entries;
   int clusters, rows, capacity;
 
@@ -73,7 +74,7 @@ class NeighbourList {
   Vec origin_{};  ///< The middle of the block, from which packs count, so that floats keep the most digits.
   Buffer<Real> tags_, packs_, rough_indices_;
   Buffer<int> exclusion_offsets_, exclusions_;
-  Buffer<int> image_offsets_, indices_, first_rows_, slots_, starts_, lengths_, longest_;
+  Buffer<int> image_offsets_, indices_, first_rows_, slots_, starts_, ends_, lengths_, longest_;
   Buffer<Image> found_, images_;
   Buffer<std::uint32_t> own_lanes_;
   Buffer<typename ListView<T>::Entry> entries_;

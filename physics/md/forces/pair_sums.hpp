@@ -99,11 +99,13 @@ KARPOS_INLINE void sum_row(const ListView<T> list, const Law& law, int row, Lane
   for (int output = 0; output < outputs; ++output) totals[output] = add_lanes(sums[output]);
 }
 
+enum class Writing { sets_forces, adds_to_forces };
+
 /// Where the sums of an atom's row go.
 struct PairTargets {
   Vec* forces;
   Details* details;
-  bool is_first;  ///< The forces are set, not added to.
+  Writing writing;
 
   template <Wanted wanted, class Real>
   KARPOS_INLINE void deliver(int atom, const Real* totals, double* sums) const {
@@ -115,7 +117,7 @@ struct PairTargets {
       }
     } else {
       Vec force = load_vector<double>(totals, 1);
-      if (!is_first) force = force + forces[atom];
+      if (writing == Writing::adds_to_forces) force = force + forces[atom];
       forces[atom] = force;
     }
   }
@@ -226,8 +228,8 @@ struct JoinWindows {
 template <class T>
 class PairSums {
  public:
-  PairSums(NeighbourList<T> list, const char* label, Sum energy)
-      : list_(std::move(list)), label_(label), energy_(energy) {}
+  PairSums(NeighbourList<T> list, const char* label, Sum energy, Writing writing)
+      : list_(std::move(list)), label_(label), energy_(energy), writing_(writing) {}
 
   const NeighbourList<T>& list() const { return list_; }
 
@@ -240,7 +242,7 @@ class PairSums {
   void add(const Law& law, const Atoms& atoms, Details* details, Tally& tally) {
     list_.update(atoms);
     const ListView<T>& list = list_.view();
-    const PairTargets targets{atoms.force.data(), details, energy_ == vdw_energy};
+    const PairTargets targets{atoms.force.data(), details, writing_};
     if constexpr (ListView<T>::is_half) {
       // The rows of a half list do the same for the pressure as for the forces.
       constexpr Wanted of_rows = wanted == Wanted::pressure ? Wanted::forces : wanted;
@@ -279,9 +281,8 @@ class PairSums {
       Window& window = windows_[thread];
       int first = list.clusters, last = -1;
       for (int row = window.first_row; row < window.end_row; ++row) {
-        const int own = list.slots[row] / list.width, length = list.lengths[row];
-        first = std::min({first, own, length > 0 ? list.row(row).read(0).cluster : own});
-        last = std::max({last, own, length > 0 ? list.row(row).read(length - 1).cluster : own});
+        first = std::min(first, list.starts[row]);
+        last = std::max(last, list.ends[row]);
       }
       window.first_cluster = first;
       window.end_cluster = std::max(first, last + 1);
@@ -296,6 +297,7 @@ class PairSums {
   NeighbourList<T> list_;
   std::string label_;
   Sum energy_;
+  Writing writing_;
   std::vector<Window> windows_;
   std::int64_t window_clusters_ = 0;
   Buffer<LaneOf<T>> outputs_, row_totals_;

@@ -128,7 +128,7 @@ class LennardJonesTerm final : public PairTerm {
                                return same_bits<Real>(WholeOf<Real>{pairs.class_of_type[atom.type]});
                              }),
                false, exclusions},
-              "md::lennard_jones", vdw_energy),
+              "md::lennard_jones", vdw_energy, Writing::sets_forces),
         cutoff_(pairs.cutoff),
         forms_(pairs.forms),
         classes_(pairs.classes),
@@ -207,7 +207,7 @@ class CoulombTerm final : public Term {
       : sums_({model.field.coulomb_cutoff,
                tags_of<Real>(model.system, [](const Atom& atom) { return static_cast<Real>(atom.charge); }),
                true, exclusions},
-              "md::coulomb", real_energy),
+              "md::coulomb", real_energy, Writing::adds_to_forces),
         screening_(model.ewald->splitting, model.field.coulomb_cutoff),
         law_{screening_.view, static_cast<Real>(model.coulomb_constant())} {}
 

@@ -12,49 +12,62 @@ struct Neighbours {
   std::uint32_t lanes;
 };
 
-/// An atom's neighbours, by rising cluster, to be written or read in order. `append` counts on past the
-/// capacity, but then only writes over the last entry.
+/// The lists are much of the memory, so an entry holds only the step from the cluster before, and its lanes.
 template <int width>
-struct Row {
-  using Entry = Neighbours;
-  Entry* entries;
-  int start;  ///< No cluster of the row is lower.
+struct RowEntry {
+  static constexpr int longest_step = 0xffff;
+  std::uint16_t step_bits, lane_bits;
 
-  KARPOS_INLINE Neighbours read(int at) const { return entries[at]; }
-  KARPOS_INLINE void drop(int at, int lane) const { entries[at].lanes &= ~(1U << lane); }
-
-  /// An empty entry is written, but not counted, which saves a branch.
-  KARPOS_INLINE void append(int& length, int capacity, Neighbours found) const {
-    entries[min(length, capacity - 1)] = found;
-    length += found.lanes != 0 ? 1 : 0;
+  KARPOS_INLINE static RowEntry of(int step, std::uint32_t lanes) {
+    return {static_cast<std::uint16_t>(step), static_cast<std::uint16_t>(lanes)};
   }
+  KARPOS_INLINE int step() const { return step_bits; }
+  KARPOS_INLINE std::uint32_t lanes() const { return lane_bits; }
 };
 
-/// With clusters of one, the lists are most of the memory. An entry is then the step from the one before, and
-/// a bit for its lane. Entries lie `warp_size` apart, so that a warp reads its rows side by side.
 template <>
-struct Row<1> {
-  using Entry = std::uint16_t;
-  static constexpr int longest_step = 0x7fff, entries_ahead = 8;
+struct RowEntry<1> {
+  static constexpr int longest_step = 0x7fff;
+  std::uint16_t bits;
+
+  KARPOS_INLINE static RowEntry of(int step, std::uint32_t lanes) {
+    return {static_cast<std::uint16_t>(2 * step + lanes)};
+  }
+  KARPOS_INLINE int step() const { return bits >> 1; }
+  KARPOS_INLINE std::uint32_t lanes() const { return bits & 1U; }
+};
+
+/// An atom's neighbours, by rising cluster, to be written or read in order. Entries lie `warp_size` apart, so
+/// that a warp reads its rows side by side.
+template <int width>
+struct Row {
+  using Entry = RowEntry<width>;
   Entry* entries;
-  int start;
+  int cluster;  ///< Of the last entry so far.
 
   KARPOS_INLINE Neighbours read(int at) {
+    constexpr int entries_ahead = 8;
     if (on_gpu) prefetch(entries + (at + entries_ahead) * warp_size);
-    const unsigned entry = entries[at * warp_size];
-    start += static_cast<int>(entry >> 1);
-    return {start, entry & 1};
+    const Entry& entry = entries[at * warp_size];
+    cluster += entry.step();
+    return {cluster, entry.lanes()};
   }
 
-  KARPOS_INLINE void drop(int at, int /*lane*/) const { entries[at * warp_size] &= ~1U; }
+  KARPOS_INLINE void drop(int at, int lane) const {
+    Entry& entry = entries[at * warp_size];
+    entry = Entry::of(entry.step(), entry.lanes() & ~(1U << lane));
+  }
 
+  /// It counts on past the capacity, but then only writes over the last entry. A CPU writes an empty entry
+  /// too, without counting it, which saves a branch.
   KARPOS_INLINE void append(int& length, int capacity, Neighbours found) {
-    for (bool is_due = found.lanes != 0; is_due; ++length) {
-      const int step = min(found.cluster - start, int{longest_step});
-      start += step;
-      is_due = start < found.cluster;
-      entries[min(length, capacity - 1) * warp_size] = static_cast<Entry>(2 * step + (is_due ? 0 : 1));
-    }
+    if (on_gpu && found.lanes == 0) return;
+    for (; __builtin_expect(found.cluster - cluster > Entry::longest_step, 0); cluster += Entry::longest_step)
+      entries[min(length++, capacity - 1) * warp_size] = Entry::of(Entry::longest_step, 0);
+    const int step = found.cluster - cluster, is_kept = found.lanes != 0 ? 1 : 0;
+    entries[min(length, capacity - 1) * warp_size] = Entry::of(step, found.lanes);
+    length += is_kept;
+    cluster += step & -is_kept;
   }
 };
 

@@ -14,17 +14,6 @@ constexpr int most_items = 10'000;
 
 std::string terms_name(int kind) { return text(kind_names[kind], 's'); }
 
-Counts counts_of(const Node& list) {
-  Counts counts{};
-  for (int axis = 0; axis < 3; ++axis) counts[axis] = static_cast<int>(list.children[axis].integer());
-  return counts;
-}
-
-double points_of(const Node& list) {
-  const Counts counts = counts_of(list);
-  return 1.0 * counts[0] * counts[1] * counts[2];
-}
-
 template <class Visit>
 void for_each_cell(const Counts& counts, const Visit& visit) {
   for (int k = 0; k < counts[2]; ++k) {
@@ -118,6 +107,12 @@ System build_molecules(const Node& build, std::uint64_t seed) {
 
 }  // namespace
 
+Counts counts_of(const Node& list) {
+  Counts counts{};
+  for (int axis = 0; axis < 3; ++axis) counts[axis] = static_cast<int>(list.children[axis].integer());
+  return counts;
+}
+
 Key lattice_key() {
   return Key::section(
       "lattice", "or atoms of type 1 on a face-centred cubic lattice",
@@ -167,12 +162,12 @@ System build_system(const Node& settings, std::uint64_t seed) {
 }
 
 std::array<double, kinds> built_counts(const Node& settings) {
-  if (settings.has("lattice")) return {4 * points_of(settings["lattice.cells"])};
+  if (settings.has("lattice")) return {4 * product(counts_of(settings["lattice.cells"]))};
   std::array<double, kinds> counts{};
   for (const Node& molecule : settings["build.molecules"].children) {
     for (int kind = atom_kind; kind < kinds; ++kind) {
       counts[kind] +=
-          points_of(molecule["grid"]) * (molecule["mirror"].flag() ? 2 : 1) *
+          product(counts_of(molecule["grid"])) * (molecule["mirror"].flag() ? 2 : 1) *
           static_cast<double>(molecule[kind == atom_kind ? "beads" : terms_name(kind)].children.size());
     }
   }

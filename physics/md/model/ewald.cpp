@@ -85,13 +85,30 @@ Ewald choose_ewald(const EwaldRequest& request) {
   // The estimates fail where g rq is small, which is what very dilute charge would ask for.
   constexpr double least_exponent = 4;
   const double exponent = std::max(least_exponent, std::log(real_error(request, 0) / request.force_error));
-  Ewald ewald{.splitting = request.splitting.value_or(std::sqrt(exponent) / request.cutoff),
+  Ewald ewald{.request = request,
+              .splitting = request.splitting.value_or(std::sqrt(exponent) / request.cutoff),
               .order = request.order};
   ewald.mesh = request.mesh ? *request.mesh : choose_mesh(request, ewald.splitting);
   if (!request.splitting) ewald.splitting = balance(request, ewald.mesh);
-  ewald.error =
-      std::hypot(real_error(request, ewald.splitting), mesh_error(request, ewald.splitting, ewald.mesh));
   return ewald;
+}
+
+Counts Ewald::mesh_for(const Triple& lengths) const {
+  constexpr double rung = 1.125;
+  Counts points = mesh;
+  for (int axis = 0; axis < 3 && !request.mesh; ++axis) {
+    const double rungs = std::floor(std::log(lengths[axis] / request.lengths[axis]) / std::log(rung));
+    if (rungs < 1) continue;
+    points[axis] = static_cast<int>(std::min(mesh[axis] * std::pow(rung, rungs + 1), 1e6));
+    while (!has_small_factors(points[axis])) ++points[axis];
+  }
+  return points;
+}
+
+double Ewald::error_for(const Triple& lengths) const {
+  EwaldRequest present = request;
+  present.lengths = lengths;
+  return std::hypot(real_error(present, splitting), mesh_error(present, splitting, mesh_for(lengths)));
 }
 
 ScreeningSeries screening_series(double splitting, double cutoff, double tolerance) {

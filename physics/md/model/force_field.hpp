@@ -1,10 +1,13 @@
 #pragma once
 
+#include <numbers>
 #include <optional>
 
 #include "md/model/system.hpp"
 
 namespace karpos::md {
+
+inline constexpr double degree = std::numbers::pi / 180;
 
 /// u = A epsilon [(sigma/r)^n - (sigma/r)^m] inside the cut-off, where A makes the least value -epsilon.
 struct PairLaw {
@@ -57,7 +60,8 @@ struct ForceField {
 
   std::vector<std::optional<Spring>> bonds, angles;
   std::vector<std::optional<Torsion>> dihedrals;
-  bool angles_repel = false;  ///< The ends of SPICA angles.
+  std::array<bool, kinds> is_hybrid{};  ///< Files then name the style of each type.
+  bool angles_repel = false;            ///< The ends of SPICA angles.
 
   /// As given, or mixed.
   std::optional<PairLaw> pair(int type, int other) const;

@@ -15,26 +15,25 @@ struct Model {
   Units units;
   System system;
   ForceField field;
-  std::optional<Ewald> ewald;   ///< Absent without Coulomb forces or charges.
   double skin = 0, cutoff = 0;  ///< The longest cut-off.
-  double total_mass = 0;
+
+  // These are of all the copies that `system.replicate` asks for.
+  Triple lengths{};
+  double total_mass = 0, charge = 0, squared_charges = 0;
   std::int64_t lipids = 0;
+  std::optional<Ewald> ewald;  ///< Absent without Coulomb forces or charges.
 
-  explicit Model(const Node& input);
+  /// To look at an input, one copy of the system will do, and the next `Model` need not read its file again.
+  enum Purpose { to_look, to_run };
+  Model(const Node& input, Purpose purpose);
 
-  /// Lines for the log.
-  std::vector<std::string> describe() const;
+  /// Lines for the log, in a box of these lengths.
+  std::vector<std::string> describe(const Triple& present_lengths) const;
 
   /// With the dielectric constant; 0 if `ewald` is absent.
   double coulomb_constant() const { return ewald ? units.coulomb / field.dielectric : 0; }
-  double step_length(const Node& stage) const { return stage.has("dt") ? stage["dt"].real() : units.dt; }
   int degrees_of_freedom() const { return std::max(1, 3 * system.size() - 3); }
+  double step_length(const Node& stage) const { return stage.has("dt") ? stage["dt"].real() : units.dt; }
 };
-
-/// Reads the files too, so that `karpos check` finds their mistakes.
-void check_input(const Node& input, Diagnostics& diagnostics);
-
-/// Bytes for the whole run, in one rank.
-double memory(const Node& input);
 
 }  // namespace karpos::md

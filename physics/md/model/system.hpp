@@ -12,6 +12,8 @@ namespace karpos::md {
 using Triple = std::array<double, 3>;
 using Counts = std::array<int, 3>;
 
+inline double product(const Counts& counts) { return 1.0 * counts[0] * counts[1] * counts[2]; }
+
 inline constexpr int most_atoms = 500'000'000, most_atom_types = 8192, most_term_types = 1'000'000;
 
 /// The things that have types. A term of kind k joins k + 1 atoms.
@@ -57,6 +59,7 @@ struct System {
     std::vector<SourceLine> rows;
   };
 
+  std::string title;
   Triple low{-0.5, -0.5, -0.5}, high{0.5, 0.5, 0.5};
   AtomStyle style = atom_styles.back();
   std::vector<Atom> atoms;  ///< By rising id.

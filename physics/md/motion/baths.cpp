@@ -25,6 +25,8 @@ void Baths::configure(const Node* stage) {
   is_langevin_ = thermostat_ && (*stage)["thermostat.method"].text == "langevin";
   if (stage != nullptr) dt_ = model_.step_length(*stage);
   if (!barostat_) return;
+  if (!thermostat_)
+    refuse((*stage)["barostat"].key_location, "a barostat needs a thermostat, whose temperature it shares");
   const std::string& couple = (*stage)["barostat.couple"].text;
   coupled_axes_ = couple == "xyz" ? 3 : couple == "xy" ? 2 : 1;
 }

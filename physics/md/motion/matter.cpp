@@ -23,13 +23,16 @@ Species species_of(const Model& model) {
           to_device("md::masses", model.field.masses)};
 }
 
+/// Returns the first of them.
 template <class Real>
-void add_pair_terms(const Model& model, const Interactions& interactions, bool in_clusters,
-                    std::vector<std::unique_ptr<Term>>& terms) {
-  terms.push_back(
-      (in_clusters ? make_lennard_jones<Pack<Real>> : make_lennard_jones<Real>)(model, interactions));
+const PairTerm* add_pair_terms(const Model& model, const Interactions& interactions, bool in_clusters,
+                               std::vector<std::unique_ptr<Term>>& terms) {
+  auto first = (in_clusters ? make_lennard_jones<Pack<Real>> : make_lennard_jones<Real>)(model, interactions);
+  const PairTerm* const pairs = first.get();
+  terms.push_back(std::move(first));
   if (model.ewald)
     terms.push_back((in_clusters ? make_coulomb<Pack<Real>> : make_coulomb<Real>)(model, interactions));
+  return pairs;
 }
 
 }  // namespace
@@ -46,26 +49,22 @@ Matter::Matter(const Node& input, const Model& model, const Communicator& ranks)
       share_(domain_.share().size()) {
   Interactions interactions = interactions_of(model.system, model.field, model.coulomb_constant());
   const std::string& precision = input["precision"].text;
-  (precision == "double" ? add_pair_terms<double> : add_pair_terms<float>)(model, interactions,
-                                                                           input["neighbors.clusters"].flag(),
-                                                                           terms_);
-  pairs_ = static_cast<const PairTerm*>(terms_.front().get());
+  pairs_ = (precision == "double"
+                ? add_pair_terms<double>
+                : add_pair_terms<float>)(model, interactions, input["neighbors.clusters"].flag(), terms_);
   if (model.ewald) terms_.push_back(make_mesh_term(model, species_, ranks));
   for (auto& term :
        (precision == "single" ? make_bonded_terms<float> : make_bonded_terms<double>)(model, interactions))
     terms_.push_back(std::move(term));
   pair_table_ = std::move(interactions.pairs);
-  pair_table_.numbers = {};
+  pair_table_.numbers = decltype(pair_table_.numbers)();
 }
 
 void Matter::initialise() {
   const System& system = model_.system;
   const Vec centre = 0.5 * (to_vector(system.low) + to_vector(system.high)),
             lengths = to_vector(system.lengths());
-  for (int axis = 0; axis < 3; ++axis) {
-    box_[axis] = centre[axis];
-    box_[3 + axis] = box_[6 + axis] = lengths[axis];
-  }
+  store_box(centre, lengths, lengths);
   for (std::size_t place = 0; place < share_.size(); ++place) {
     const Atom& atom = system.atoms[domain_.share().begin + place];
     const Vec position = to_vector(atom.position) - centre;
@@ -74,11 +73,15 @@ void Matter::initialise() {
   }
 }
 
+void Matter::store_box(const Vec& centre, const Vec& lengths, const Vec& anchor_lengths) {
+  double* next = box_.data();
+  for (const Vec& row : {centre, lengths, anchor_lengths}) next = std::ranges::copy(to_array(row), next).out;
+}
+
 State Matter::state() {
   if (!is_in_share_) {
     share_ = domain_.travellers(atoms_);
-    for (int axis = 0; axis < 3; ++axis)
-      std::tie(box_[3 + axis], box_[6 + axis]) = std::pair(atoms_.lengths[axis], atoms_.anchor_lengths[axis]);
+    store_box(centre_, atoms_.lengths, atoms_.anchor_lengths);
   }
   const auto array_of = [&](const char* name, auto member) {
     Array array = atom_array(name, model_.system.size(), domain_.share(), 3,
@@ -107,14 +110,12 @@ void Matter::begin(bool is_part_way) {
   if (std::exchange(is_in_share_, false)) {
     if (!ranks_.is_root()) box_ = {};
     ranks_.sum(box_);
-    centre_ = {box_[0], box_[1], box_[2]};
-    atoms_.lengths = {box_[3], box_[4], box_[5]};
-    atoms_.anchor_lengths = {box_[6], box_[7], box_[8]};
+    const auto row = [&](std::size_t number) { return load_vector<double>(&box_[3 * number], 1); };
+    std::tie(centre_, atoms_.lengths, atoms_.anchor_lengths) = std::tuple(row(0), row(1), row(2));
     for (std::size_t place = 0; place < share_.size(); ++place)
       share_[place].index = domain_.share().begin + static_cast<int>(place);
     domain_.adopt(atoms_, share_);
   }
-  share_ = {};
   tally_.collect();
   if (is_part_way) return build_lists();
   counters_[builds_in_stage] = 0;
@@ -153,6 +154,7 @@ Matter::Leash Matter::leash() const {
 }
 
 void Matter::find_forces(bool any_leash_is_broken, Wanted wanted) {
+  share_ = std::vector<Traveller>();
   if (any_leash_is_broken) rebuild();
   domain_.refresh(atoms_);
   add_terms(wanted, nullptr, tally_);

@@ -61,6 +61,7 @@ class Matter {
   /// it.
   enum Counter { all_builds, builds_in_stage, visiting_reach, counters };
 
+  void store_box(const Vec& centre, const Vec& lengths, const Vec& anchor_lengths);
   void rebuild();
   void build_lists();
   void add_terms(Wanted wanted, Details* details, Tally& tally);

@@ -7,9 +7,11 @@ Cells Cells::over(const Region& region, double density, int stack, int items) {
   const Vec extent = region.high - region.low;
   const double width = std::cbrt(stack / density);
   Vec counts{};
-  for (double scale = 1; scale == 1 || volume(counts) > std::min(4.0 * items + 64, 5e8); scale *= 1.25) {
-    const Vec size = scale * Vec{width, width, width * atoms_in_cell / stack};
+  // In a box that is mostly empty the cells grow taller first, as narrow columns keep clusters compact.
+  for (Vec size{width, width, width * atoms_in_cell / stack};;
+       size = size * (counts.z > 1 ? Vec{1, 1, 1.5} : Vec{1.2, 1.2, 1})) {
     for (int axis = 0; axis < 3; ++axis) counts[axis] = std::max(1.0, std::round(extent[axis] / size[axis]));
+    if (volume(counts) <= std::min(16.0 * items + 64, 5e8)) break;
   }
   return {region.low, extent / counts, counts / extent, counts.as<int>()};
 }
@@ -19,7 +21,7 @@ CellKey* CellSort::keys(int items) {
   return keys_.data();
 }
 
-int CellSort::sort(const Cells& cells, int items, int multiple) {
+int CellSort::count(const Cells& cells, int items, int multiple) {
   make_room(offsets_, "md::cell_offsets", cells.total() + 1);
   CellKey* const keys = keys_.data();
   int* const offsets = offsets_.data();
@@ -36,14 +38,19 @@ int CellSort::sort(const Cells& cells, int items, int multiple) {
         for (int layer = 0; layer < layers; ++layer) count += own[layer];
         own[layers] = round_up(count, multiple) - count;
       });
-  const int places = counts_to_offsets(offsets, cells.total());
+  return places_ = counts_to_offsets(offsets, cells.total());
+}
 
+void CellSort::arrange(int items) {
+  const CellKey* const keys = keys_.data();
+  const int* const offsets = offsets_.data();
+  const int places = places_;
   make_room(binned_, "md::binned_keys", places);
   make_room(order_, "md::cell_order", places);
   CellKey* const binned = binned_.data();
   int* const order = order_.data();
   for_each_index(
-      "md::clear_order", multiple > 1 ? places : 0, KOKKOS_LAMBDA(int place) { order[place] = -1; });
+      "md::clear_order", places > items ? places : 0, KOKKOS_LAMBDA(int place) { order[place] = -1; });
   for_each_index(
       "md::fill_cells", items, KOKKOS_LAMBDA(int item) {
         const CellKey key = keys[item];
@@ -60,7 +67,6 @@ int CellSort::sort(const Cells& cells, int items, int multiple) {
         }
         order[place] = item;
       });
-  return places;
 }
 
 }  // namespace karpos::md

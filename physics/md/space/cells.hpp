@@ -15,7 +15,7 @@ struct Cells {
   Vec low, size, inverse_size;
   Vector<int> counts;
 
-  /// Columns in which `stack` atoms at this density fill a cube. There are at most a few cells for each item.
+  /// Columns in which `stack` atoms at this density fill a cube. There are at most 16 cells for each item.
   static Cells over(const Region& region, double density, int stack, int items);
 
   KARPOS_INLINE int along(int axis, double coordinate) const {
@@ -39,7 +39,10 @@ class CellSort {
   CellKey* keys(int items);
 
   /// Returns the number of places, with each column padded to a multiple of `multiple`.
-  int sort(const Cells& cells, int items, int multiple);
+  int count(const Cells& cells, int items, int multiple);
+
+  /// Finds the order, after `count`.
+  void arrange(int items);
 
   /// The first place of each cell.
   const int* offsets() const { return offsets_.data(); }
@@ -50,6 +53,7 @@ class CellSort {
  private:
   Buffer<CellKey> keys_, binned_;
   Buffer<int> offsets_, order_;
+  int places_ = 0;
 };
 
 }  // namespace karpos::md

@@ -74,14 +74,15 @@ int migrate(Buffer<Traveller>& buffer, int count, const Blocks& blocks, const Ve
   return count - leavers;
 }
 
-void sort_into(Atoms& atoms, const Traveller* travellers, const Cells& cells, CellSort& sorter,
-               const Species& species) {
-  CellKey* const keys = sorter.keys(atoms.own);
+void count_into(const Cells& cells, const Traveller* travellers, int count, CellSort& sorter) {
+  CellKey* const keys = sorter.keys(count);
   for_each_index(
-      "md::atom_keys", atoms.own,
+      "md::atom_keys", count,
       KOKKOS_LAMBDA(int atom) { keys[atom] = cells.key(travellers[atom].anchor, travellers[atom].index); });
-  sorter.sort(cells, atoms.own, 1);
-  const int* const order = sorter.order();
+  sorter.count(cells, count, 1);
+}
+
+void unpack(const Traveller* travellers, const int* order, const Species& species, Atoms& atoms) {
   // No buffer is empty, so that each has a label to keep when it grows.
   const int room = atoms.own + 1;
   make_room(atoms.index, "md::index", room);
@@ -186,9 +187,17 @@ void Domain::distribute(Atoms& atoms, int count, bool balances) {
   }
   if (ranks_.size() > 1) count = migrate(travellers_, count, blocks(), lengths, ranks_);
   atoms.own = atoms.count = count;
-  const Cells cells = Cells::over(block(lengths), species_.type.extent_int(0) / volume(lengths), 16, count);
-  sort_into(atoms, travellers_.data(), cells, sorter_, species_);
-  density_ = crowding(cells, sorter_.offsets(), tally_);
+  // Where atoms fill little of the box, cells for the mean density are too coarse to sort in, or to measure
+  // with.
+  density_ = species_.type.extent_int(0) / volume(lengths);
+  for (double assumed = 0; density_ > 3 * assumed;) {
+    assumed = density_;
+    const Cells cells = Cells::over(block(lengths), assumed, 16, count);
+    count_into(cells, travellers_.data(), count, sorter_);
+    density_ = std::max(assumed, crowding(cells, sorter_.offsets(), tally_));
+  }
+  sorter_.arrange(count);
+  unpack(travellers_.data(), sorter_.order(), species_, atoms);
 }
 
 void Domain::invite(Atoms& atoms, double reach) {

@@ -47,16 +47,17 @@ class Domain {
   template <class Value>
   std::vector<Value> by_index(const Atoms& atoms, const Value* values) const {
     const auto indices = to_host(atoms.index.data(), atoms.own);
-    const auto on_host = to_host(values, atoms.own);
+    const auto copy = to_host(values, on_gpu ? atoms.own : 0);
+    const Value* const readable = on_gpu ? copy.data() : values;
     const Axis all{.points = species_.type.extent_int(0), .parts = ranks_.size()};
     const Interval own = share();
     std::vector<Value> ordered(own.size());
     std::vector<std::vector<std::pair<int, Value>>> outgoing(ranks_.size());
     for (int atom = 0; atom < atoms.own; ++atom) {
       if (own.contains(indices[atom])) {
-        ordered[indices[atom] - own.begin] = on_host[atom];
+        ordered[indices[atom] - own.begin] = readable[atom];
       } else {
-        outgoing[all.owner(indices[atom])].emplace_back(indices[atom], on_host[atom]);
+        outgoing[all.owner(indices[atom])].emplace_back(indices[atom], readable[atom]);
       }
     }
     for (const auto& arrived : ranks_.all_to_all(std::move(outgoing))) {
