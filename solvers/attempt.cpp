@@ -88,5 +88,6 @@ std::unique_ptr<Attempt<Wide>> Attempt<Wide>::build(Problem<Wide>& problem, cons
 
 #define KARPOS_INSTANTIATE(Wide) template class Attempt<Wide>;
 KARPOS_FOR_WIDE_NUMBERS(KARPOS_INSTANTIATE)
+#undef KARPOS_INSTANTIATE
 
 }  // namespace karpos::solvers

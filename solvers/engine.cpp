@@ -315,5 +315,6 @@ void Engine<Wide>::end(Outcome outcome, const std::string& detail) {
 
 #define KARPOS_INSTANTIATE(Wide) template class Engine<Wide>;
 KARPOS_FOR_WIDE_NUMBERS(KARPOS_INSTANTIATE)
+#undef KARPOS_INSTANTIATE
 
 }  // namespace karpos::solvers

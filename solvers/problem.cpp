@@ -83,5 +83,6 @@ void Problem<Wide>::slice() {
   template class Problem<Wide>;  \
   template void rescale(Wide*, int, double);
 KARPOS_FOR_WIDE_NUMBERS(KARPOS_INSTANTIATE)
+#undef KARPOS_INSTANTIATE
 
 }  // namespace karpos::solvers

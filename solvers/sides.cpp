@@ -122,5 +122,6 @@ void Sides<Wide>::release() {
 
 #define KARPOS_INSTANTIATE(Wide) template class Sides<Wide>;
 KARPOS_FOR_WIDE_NUMBERS(KARPOS_INSTANTIATE)
+#undef KARPOS_INSTANTIATE
 
 }  // namespace karpos::solvers

@@ -27,6 +27,14 @@ target_link_libraries(karpos_tests PRIVATE karpos_kernel_tests karpos_test_optio
 karpos_host_only(karpos_tests)
 add_dependencies(karpos_tests karpos)
 
+# In a unity build, each folder of tests is a unit.
+set_target_properties(karpos_tests PROPERTIES UNITY_BUILD_MODE GROUP)
+get_target_property(sources karpos_tests SOURCES)
+foreach(source IN LISTS sources)
+  cmake_path(GET source PARENT_PATH folder)
+  set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
+endforeach()
+
 # Open MPI must be told that more ranks than cores, and root in a container, are meant.
 set(environment OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1 OMPI_ALLOW_RUN_AS_ROOT=1
   OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMP_WAIT_POLICY=passive)

@@ -58,7 +58,9 @@ def cases(on_gpu: bool) -> Iterator[Case]:
             "real",
             {"data": str(files / "dopc/dopc_warm.data.gz"), "replicate": copies},
             # LAMMPS refuses a hybrid style with an unused part, and is faster without one.
-            re.sub(r"hybrid sdk harmonic", "sdk", (files / "dopc/PARM.FILE").read_text()).replace(" sdk  ", " "),
+            re.sub(r"hybrid sdk harmonic", "sdk", (files / "dopc/PARM.FILE").read_text()).replace(
+                " sdk  ", " "
+            ),
             {
                 "steps": 200,
                 "dt": 10,
@@ -113,7 +115,10 @@ def prepare(karpos: Karpos, case: Case) -> int:
 def peer_script(case: Case, setting: Setting, steps: int, atom_style: str) -> str:
     lines = case.parameters.replace("sdk", "spica").splitlines()
     if setting.separates_charges:
-        lines = [re.sub(r"lj/spica/coul/long\s+(\S+)", r"hybrid/overlay lj/spica \1 coul/long \1", line) for line in lines]
+        lines = [
+            re.sub(r"lj/spica/coul/long\s+(\S+)", r"hybrid/overlay lj/spica \1 coul/long \1", line)
+            for line in lines
+        ]
         lines = [re.sub(r"(pair_coeff\s+\d+\s+\d+)", r"\1 lj/spica", line) for line in lines]
         lines.append("pair_coeff 1*2 1*2 coul/long")
     coefficients = [line for line in lines if re.match(r"mass|\w+_coeff", line)]
@@ -135,7 +140,9 @@ def peer_script(case: Case, setting: Setting, steps: int, atom_style: str) -> st
 
 
 def run_peer(karpos: Karpos, case: Case, setting: Setting, steps: int) -> Outcome:
-    program = find_peer("PEER_LAMMPS", "lmp", "LAMMPS with CG-SPICA, KSPACE, MOLECULE, OPT and OPENMP, or KOKKOS")
+    program = find_peer(
+        "PEER_LAMMPS", "lmp", "LAMMPS with CG-SPICA, KSPACE, MOLECULE, OPT and OPENMP, or KOKKOS"
+    )
     with (karpos.scratch / "case.data").open() as data:
         atom_style = next(line.split()[-1] for line in data if line.startswith("Atoms"))
     (karpos.scratch / "in.case").write_text(peer_script(case, setting, steps, atom_style))
@@ -144,7 +151,9 @@ def run_peer(karpos: Karpos, case: Case, setting: Setting, steps: int) -> Outcom
     if setting.suffix == "kk":
         options += ["-k", "on", "g", "1"]
     threads = 1 if karpos.on_gpu else karpos.threads // setting.ranks
-    log = run(["env", f"OMP_NUM_THREADS={threads}", *launcher, program, "-in", "in.case", *options], karpos.scratch)
+    log = run(
+        ["env", f"OMP_NUM_THREADS={threads}", *launcher, program, "-in", "in.case", *options], karpos.scratch
+    )
     end = re.search(rf"^\s*{steps}\s+(\S+)\s*\nLoop time of (\S+)", log, re.MULTILINE)
     if not end:
         raise ComparisonError(f"{program} did not finish {case.name}:\n{log[-600:]}")

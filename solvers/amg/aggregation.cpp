@@ -207,5 +207,6 @@ Aggregates aggregate(const Matrix<Wide>& matrix, const Strengths& strengths) {
   template Strengths strengths_of(const Matrix<Wide>&, const Scaling<Wide>&, double, bool); \
   template Aggregates aggregate(const Matrix<Wide>&, const Strengths&);
 KARPOS_FOR_WIDE_NUMBERS(KARPOS_INSTANTIATE)
+#undef KARPOS_INSTANTIATE
 
 }  // namespace karpos::solvers

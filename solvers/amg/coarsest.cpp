@@ -109,5 +109,6 @@ std::unique_ptr<Operator<NarrowOf<Wide>>> dense_inverse(const Matrix<Wide>& matr
 #define KARPOS_INSTANTIATE(Wide) \
   template std::unique_ptr<Operator<NarrowOf<Wide>>> dense_inverse(const Matrix<Wide>&, const Buffer<Wide>&);
 KARPOS_FOR_WIDE_NUMBERS(KARPOS_INSTANTIATE)
+#undef KARPOS_INSTANTIATE
 
 }  // namespace karpos::solvers

@@ -114,5 +114,6 @@ std::unique_ptr<Operator<Number>> make_cycle(Hierarchy<WideOf<Number>> hierarchy
 #define KARPOS_INSTANTIATE(Number) \
   template std::unique_ptr<Operator<Number>> make_cycle<Number>(Hierarchy<WideOf<Number>>);
 KARPOS_FOR_ALL_NUMBERS(KARPOS_INSTANTIATE)
+#undef KARPOS_INSTANTIATE
 
 }  // namespace karpos::solvers

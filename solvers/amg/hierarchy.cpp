@@ -126,5 +126,6 @@ std::string Hierarchy<Wide>::describe() const {
   template Hierarchy<Wide> coarsen(const Matrix<Wide>&, const AmgOptions&, bool, std::vector<Aggregates>&); \
   template Hierarchy<Wide> chebyshev_alone(const Matrix<Wide>&, int, bool);
 KARPOS_FOR_WIDE_NUMBERS(KARPOS_INSTANTIATE)
+#undef KARPOS_INSTANTIATE
 
 }  // namespace karpos::solvers

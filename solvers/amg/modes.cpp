@@ -134,5 +134,6 @@ Buffer<Wide> orthonormalise(const Matrix<Wide>& matrix, const Aggregates& aggreg
   template Aggregates aggregate_nodes(const Matrix<Wide>&, int, double, bool); \
   template Buffer<Wide> orthonormalise(const Matrix<Wide>&, const Aggregates&, Modes<Wide>&);
 KARPOS_FOR_WIDE_NUMBERS(KARPOS_INSTANTIATE)
+#undef KARPOS_INSTANTIATE
 
 }  // namespace karpos::solvers

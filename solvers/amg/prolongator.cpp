@@ -112,5 +112,6 @@ Matrix<Wide> prolongator(const Matrix<Wide>& matrix, const Scaling<Wide>& scalin
   template Matrix<Wide> prolongator(const Matrix<Wide>&, const Scaling<Wide>&, const Strengths&, \
                                     const Tentative<Wide>&, double);
 KARPOS_FOR_WIDE_NUMBERS(KARPOS_INSTANTIATE)
+#undef KARPOS_INSTANTIATE
 
 }  // namespace karpos::solvers

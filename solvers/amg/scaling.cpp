@@ -57,5 +57,6 @@ Buffer<double> scale_columns(const Matrix<Wide>& r, const Scaling<Wide>& fine) {
   template Scaling<Wide> scaling_of(const Matrix<Wide>&, const Buffer<double>&); \
   template Buffer<double> scale_columns(const Matrix<Wide>&, const Scaling<Wide>&);
 KARPOS_FOR_WIDE_NUMBERS(KARPOS_INSTANTIATE)
+#undef KARPOS_INSTANTIATE
 
 }  // namespace karpos::solvers

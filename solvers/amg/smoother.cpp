@@ -93,5 +93,6 @@ double largest_eigenvalue(SlicedMatrix<NarrowOf<Wide>>& scaled, const Scaling<Wi
 #define KARPOS_INSTANTIATE(Wide) \
   template double largest_eigenvalue(SlicedMatrix<NarrowOf<Wide>>&, const Scaling<Wide>&, const Partition&);
 KARPOS_FOR_WIDE_NUMBERS(KARPOS_INSTANTIATE)
+#undef KARPOS_INSTANTIATE
 
 }  // namespace karpos::solvers

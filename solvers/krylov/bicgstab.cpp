@@ -20,7 +20,7 @@ struct Shadow {
 
 /// p = r + beta (p - omega v), and y = D p if fused.
 template <class Number>
-struct NewDirection {
+struct NextDirection {
   Vectors<Number> p, y, r, v;
   const Number* diagonal;
   const Progress<WideOf<Number>>* progress;
@@ -131,8 +131,8 @@ class BiCgStab final : public Recurrence<Number> {
   }
 
   void iterate() override {
-    this->sweep("bicgstab::direction", NewDirection<Number>{p_, y_, r_, v_, this->diagonal_, this->progress(),
-                                                            this->iteration_ == 0});
+    this->sweep("bicgstab::direction", NextDirection<Number>{p_, y_, r_, v_, this->diagonal_,
+                                                             this->progress(), this->iteration_ == 0});
     if (!this->is_fused_) this->preconditioner_->apply(p_, y_);
     this->multiply(y_, v_, shadow_);
     update(After::first_product);
@@ -168,5 +168,6 @@ std::unique_ptr<KrylovMethod<WideOf<Number>>> make_bicgstab(const System<Number>
 #define KARPOS_INSTANTIATE(Number) \
   template std::unique_ptr<KrylovMethod<WideOf<Number>>> make_bicgstab(const System<Number>&);
 KARPOS_FOR_ALL_NUMBERS(KARPOS_INSTANTIATE)
+#undef KARPOS_INSTANTIATE
 
 }  // namespace karpos::solvers

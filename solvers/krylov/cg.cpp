@@ -128,5 +128,6 @@ std::unique_ptr<KrylovMethod<WideOf<Number>>> make_cg(const System<Number>& syst
 #define KARPOS_INSTANTIATE(Number) \
   template std::unique_ptr<KrylovMethod<WideOf<Number>>> make_cg(const System<Number>&);
 KARPOS_FOR_ALL_NUMBERS(KARPOS_INSTANTIATE)
+#undef KARPOS_INSTANTIATE
 
 }  // namespace karpos::solvers

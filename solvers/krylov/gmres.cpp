@@ -231,5 +231,6 @@ std::unique_ptr<KrylovMethod<WideOf<Number>>> make_gmres(const System<Number>& s
 #define KARPOS_INSTANTIATE(Number) \
   template std::unique_ptr<KrylovMethod<WideOf<Number>>> make_gmres(const System<Number>&, int, bool);
 KARPOS_FOR_ALL_NUMBERS(KARPOS_INSTANTIATE)
+#undef KARPOS_INSTANTIATE
 
 }  // namespace karpos::solvers

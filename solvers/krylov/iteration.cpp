@@ -194,5 +194,6 @@ void Iteration<Wide>::judge(Standing& standing, const Progress<Wide>& progress,
 
 #define KARPOS_INSTANTIATE(Wide) template class Iteration<Wide>;
 KARPOS_FOR_WIDE_NUMBERS(KARPOS_INSTANTIATE)
+#undef KARPOS_INSTANTIATE
 
 }  // namespace karpos::solvers

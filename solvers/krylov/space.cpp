@@ -89,5 +89,6 @@ const std::vector<double>& Space::sum_over_ranks() {
   template void Space::dot(const Vectors<Number>&, const Vectors<Number>&);    \
   template void Space::randomise(const Vectors<Number>&, int) const;
 KARPOS_FOR_ALL_NUMBERS(KARPOS_INSTANTIATE)
+#undef KARPOS_INSTANTIATE
 
 }  // namespace karpos::solvers

@@ -10,7 +10,7 @@
 namespace karpos::solvers::market {
 namespace {
 
-constexpr std::size_t block_bytes = 1 << 16;
+constexpr std::size_t header_bytes = 1 << 16;
 
 std::string why_no_banner(std::string_view start) {
   const std::string head(start.substr(0, 400));
@@ -91,7 +91,7 @@ void read_sizes(Words& words, Header& header, double most_bytes) {
 Header read_header(LineReader& reader) {
   Header header;
   bool has_banner = false;
-  for (auto block = reader.next(block_bytes); !block.text.empty(); block = reader.next(block_bytes)) {
+  for (auto block = reader.next(header_bytes); !block.text.empty(); block = reader.next(header_bytes)) {
     std::int64_t line = block.first_line;
     try {
       for (Words words(block.text); words.has_lines(); words.next_line(), ++line) {

@@ -139,5 +139,6 @@ std::unique_ptr<Operator<Number>> without_mean(const Partition& rows,
   template std::unique_ptr<Operator<Number>> without_mean(const Partition&,                       \
                                                           std::unique_ptr<Operator<Number>>);
 KARPOS_FOR_ALL_NUMBERS(KARPOS_INSTANTIATE)
+#undef KARPOS_INSTANTIATE
 
 }  // namespace karpos::solvers

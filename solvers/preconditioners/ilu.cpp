@@ -301,5 +301,6 @@ std::unique_ptr<Operator<Number>> make_ilu(const Matrix<WideOf<Number>>& matrix,
   template std::unique_ptr<Operator<Number>> make_ilu<Number>(const Matrix<WideOf<Number>>&, const IluPlan&, \
                                                               Remarks&);
 KARPOS_FOR_ALL_NUMBERS(KARPOS_INSTANTIATE)
+#undef KARPOS_INSTANTIATE
 
 }  // namespace karpos::solvers

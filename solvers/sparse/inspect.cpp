@@ -3,7 +3,7 @@
 namespace karpos::solvers {
 namespace {
 
-enum Total {
+enum Census {
   // These count rows, whose first is also kept.
   non_finite,
   empty,
@@ -71,7 +71,7 @@ struct SurveyRow {
       totals[off_diagonal_squares] += squared_magnitude(bounded);
     }
     const double size = magnitude(diagonal), norm = size + others;
-    const auto note = [&](Total finding, bool is_found) KARPOS_INLINED {
+    const auto note = [&](Census finding, bool is_found) KARPOS_INLINED {
       if (!is_found) return;
       totals[finding] += 1;
       keep_first(firsts[finding], i);
@@ -108,7 +108,7 @@ Survey survey_of(const Matrix<Wide>& matrix) {
   matrix.ranks().minimum(first);
 
   Survey seen{.rows = matrix.row_partition.total(), .entries = matrix.total_entries()};
-  const auto found = [&](Total finding) {
+  const auto found = [&](Census finding) {
     return Survey::Finding{std::llround(totals[finding]), first[finding]};
   };
   seen.non_finite = found(non_finite);
@@ -198,5 +198,6 @@ std::array<double, 2> unreachable_parts(const Matrix<Wide>& matrix, const Wide* 
   template double rounding_level(const Matrix<Wide>&, const Wide*, double); \
   template std::array<double, 2> unreachable_parts(const Matrix<Wide>&, const Wide*, double);
 KARPOS_FOR_WIDE_NUMBERS(KARPOS_INSTANTIATE)
+#undef KARPOS_INSTANTIATE
 
 }  // namespace karpos::solvers

@@ -44,5 +44,6 @@ LocalRows<Wide> library_product(const LocalRows<Wide>& a, const LocalRows<Wide>&
   template LocalRows<Wide> sorted_and_merged(const LocalRows<Wide>&, int); \
   template LocalRows<Wide> library_product(const LocalRows<Wide>&, const LocalRows<Wide>&, int);
 KARPOS_FOR_WIDE_NUMBERS(KARPOS_INSTANTIATE)
+#undef KARPOS_INSTANTIATE
 
 }  // namespace karpos::solvers

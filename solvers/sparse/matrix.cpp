@@ -222,5 +222,6 @@ Partition all_on_root(const Partition& partition) {
   template Matrix<Wide> adjoint(const Matrix<Wide>&);                                    \
   template Csr<Wide> whole_on_root(const Matrix<Wide>&);
 KARPOS_FOR_WIDE_NUMBERS(KARPOS_INSTANTIATE)
+#undef KARPOS_INSTANTIATE
 
 }  // namespace karpos::solvers

@@ -149,5 +149,6 @@ Matrix<Wide> triple_product(const Matrix<Wide>& r, const Matrix<Wide>& a, const 
 #define KARPOS_INSTANTIATE(Wide) \
   template Matrix<Wide> triple_product(const Matrix<Wide>&, const Matrix<Wide>&, const Matrix<Wide>&);
 KARPOS_FOR_WIDE_NUMBERS(KARPOS_INSTANTIATE)
+#undef KARPOS_INSTANTIATE
 
 }  // namespace karpos::solvers

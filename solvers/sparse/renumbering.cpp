@@ -64,5 +64,6 @@ Matrix<Wide> Renumbering<Wide>::applied_to(const Matrix<Wide>& matrix) const {
 
 #define KARPOS_INSTANTIATE(Wide) template class Renumbering<Wide>;
 KARPOS_FOR_WIDE_NUMBERS(KARPOS_INSTANTIATE)
+#undef KARPOS_INSTANTIATE
 
 }  // namespace karpos::solvers

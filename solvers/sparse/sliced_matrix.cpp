@@ -111,5 +111,6 @@ void SlicedMatrix<Number>::apply_and_dot(const Vectors<Number>& x, const Vectors
 
 #define KARPOS_INSTANTIATE(Number) template class SlicedMatrix<Number>;
 KARPOS_FOR_ALL_NUMBERS(KARPOS_INSTANTIATE)
+#undef KARPOS_INSTANTIATE
 
 }  // namespace karpos::solvers

@@ -205,5 +205,6 @@ Slicing slice(const Matrix<WideOf<Number>>& matrix, const WideOf<Number>* row_sc
 #define KARPOS_INSTANTIATE(Number) \
   template Slicing slice<Number>(const Matrix<WideOf<Number>>&, const WideOf<Number>*);
 KARPOS_FOR_ALL_NUMBERS(KARPOS_INSTANTIATE)
+#undef KARPOS_INSTANTIATE
 
 }  // namespace karpos::solvers

@@ -11,14 +11,13 @@
 namespace karpos {
 namespace {
 
-using Shape = Node::Shape;
 using Type = Key::Type;
 
 constexpr std::size_t most_constants = 1000;
 
-Shape shape_of(const Key& key) {
-  if (key.type == Type::list) return Shape::list;
-  return key.type == Type::section || key.type == Type::dictionary ? Shape::map : Shape::scalar;
+Node::Shape shape_of(const Key& key) {
+  if (key.type == Type::list) return Node::Shape::list;
+  return key.type == Type::section || key.type == Type::dictionary ? Node::Shape::map : Node::Shape::scalar;
 }
 
 std::string found(const Node& node) {
@@ -76,7 +75,7 @@ class Resolver {
       } else {
         node = resolve(*form, given, path);
       }
-    } else if (given.shape != node.shape && !(node.is_map() && given.shape == Shape::nothing)) {
+    } else if (given.shape != node.shape && !(node.is_map() && given.shape == Node::Shape::nothing)) {
       mismatch(key, given, path);
     } else if (key.type == Type::section) {
       resolve_section(key, given, path, node);

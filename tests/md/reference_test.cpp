@@ -27,14 +27,14 @@ class Lammps : public MdFixture, public testing::WithParamInterface<Variant> {
   /// `converged_mesh` stands in for an Ewald sum.
   Node run_entry(const std::string& system, const Node& entry, int steps,
                  const std::string& converged_mesh) const {
-    Path data = file_of(system, entry.has("data") ? entry["data"].text : "tiny.data");
+    Path atoms = file_of(system, entry.has("data") ? entry["data"].text : "tiny.data");
     if (entry.has("change"))
-      data = scratch.write(
+      atoms = scratch.write(
           "changed.data",
-          std::regex_replace(read_file(data),
+          std::regex_replace(read_file(atoms),
                              std::regex("\n(1 \\d+ \\d+) \\S+( \\S+ \\S+ \\S+ \\S+ \\S+ \\S+\n)"),
                              "\n$1 1.5$2"));
-    std::string yaml = text("module: md\nunits: real\nsystem: {data: ", data,
+    std::string yaml = text("module: md\nunits: real\nsystem: {data: ", atoms,
                             ", parameters: ", file_of(system, entry["parm"].text), "}\n");
     if (const Node* mesh = entry.find("kspace")) {
       yaml += text("coulomb: {splitting: ", (*mesh)["g"].text,

@@ -13,7 +13,8 @@ Extent random_extent(Dice& dice, int most) {
   return {dice.between(1, most), dice.between(1, most), dice.between(1, most)};
 }
 
-void for_each_index(const Extent& first, const Extent& end, const std::function<void(int, int, int)>& visit) {
+void for_each_in_box(const Extent& first, const Extent& end,
+                     const std::function<void(int, int, int)>& visit) {
   for (int k = first[2]; k < end[2]; ++k) {
     for (int j = first[1]; j < end[1]; ++j) {
       for (int i = first[0]; i < end[0]; ++i) visit(i, j, k);
@@ -29,7 +30,7 @@ TEST(Block, AnyRankCountCoversTheGridOnce) {
     for (int rank = 0; rank < ranks; ++rank) {
       const Block block = Block::of(points, {}, rank, ranks);
       EXPECT_EQ(block.rank_at(1, block.y.part), rank);
-      for_each_index({}, block.extent(), [&](int i, int j, int k) {
+      for_each_in_box({}, block.extent(), [&](int i, int j, int k) {
         covered.insert(block.global_index(i, j, k));
         EXPECT_EQ(block.x.owner(block.x.begin + i), block.x.part);
       });
@@ -94,15 +95,15 @@ TEST(HaloParallel, FillsFacesEdgesAndCornersOfThinAndUnevenBlocks) {
     const auto label = [&](int i, int j, int k) {
       return 1.0 + block.x.global(i) + 100 * block.y.global(j) + 10000 * block.z.global(k);
     };
-    for_each_index({}, own, [&](int i, int j, int k) { stored(i, j, k) = label(i, j, k); });
+    for_each_in_box({}, own, [&](int i, int j, int k) { stored(i, j, k) = label(i, j, k); });
     Kokkos::deep_copy(field.storage, host);
     Halo<double>(block, field, ranks()).exchange(field);
     Kokkos::deep_copy(host, field.storage);
     if (volume(own) == 0) continue;
     int wrong = 0;
-    for_each_index({-ghosts[0], -ghosts[1], -ghosts[2]},
-                   {own[0] + ghosts[0], own[1] + ghosts[1], own[2] + ghosts[2]},
-                   [&](int i, int j, int k) { wrong += stored(i, j, k) == label(i, j, k) ? 0 : 1; });
+    for_each_in_box({-ghosts[0], -ghosts[1], -ghosts[2]},
+                    {own[0] + ghosts[0], own[1] + ghosts[1], own[2] + ghosts[2]},
+                    [&](int i, int j, int k) { wrong += stored(i, j, k) == label(i, j, k) ? 0 : 1; });
     EXPECT_EQ(wrong, 0) << "trial " << trial;
   }
 }

@@ -10,7 +10,7 @@ namespace {
 using linear_system::module;
 
 const std::string banner = "%%MatrixMarket matrix array real general\n",
-                  matrix = banner + "2 2\n2\n0\n1\n4\n";
+                  small_matrix = banner + "2 2\n2\n0\n1\n4\n";
 
 std::vector<double> solution(const Path& folder) {
   const Path file = folder / "solution.mtx";
@@ -20,7 +20,7 @@ std::vector<double> solution(const Path& folder) {
 
 TEST(SolveCommand, WritesTheSolutionAndAReport) {
   const Scratch scratch;
-  scratch.write("A.mtx", matrix);
+  scratch.write("A.mtx", small_matrix);
   scratch.write("b #1: [x].mtx", banner + "2 2\n3\n4\n4\n8\n");
   EXPECT_EQ(shell(scratch, "karpos solve A.mtx 'b #1: [x].mtx'").status, 0);
   EXPECT_THAT(solution(scratch / "A.out"), testing::Pointwise(testing::DoubleNear(1e-7), {1, 1, 1, 2}));
@@ -31,7 +31,7 @@ TEST(SolveCommand, WritesTheSolutionAndAReport) {
 
 TEST(SolveCommand, AFailureHasStatus3AndLeavesNoSolution) {
   const Scratch scratch;
-  scratch.write("A.mtx", matrix);
+  scratch.write("A.mtx", small_matrix);
   EXPECT_EQ(shell(scratch, "karpos solve A.mtx").status, 0);
   const Finished failed = shell(scratch, "karpos solve A.mtx --overwrite --set solver.max_iterations=0");
   EXPECT_EQ(failed.status, 3);
@@ -42,7 +42,7 @@ TEST(SolveCommand, AFailureHasStatus3AndLeavesNoSolution) {
 
 TEST(SolveCommand, FilesOfTheWrongShapeAreRefusedBeforeAnythingIsWritten) {
   const Scratch scratch;
-  scratch.write("A.mtx", matrix);
+  scratch.write("A.mtx", small_matrix);
   scratch.write("b.mtx", banner + "3 1\n1\n2\n3\n");
   for (const char* files : {"A.mtx b.mtx", "b.mtx"}) {
     const Finished failed = shell(scratch, text("karpos solve --output here ", files));

@@ -115,5 +115,6 @@ void NeighbourList<T>::update(const Atoms& atoms) const {
 
 #define KARPOS_INSTANTIATE(T) template class NeighbourList<T>;
 KARPOS_FOR_SCALARS_AND_PACKS(KARPOS_INSTANTIATE)
+#undef KARPOS_INSTANTIATE
 
 }  // namespace karpos::md

@@ -245,5 +245,6 @@ std::unique_ptr<Term> make_coulomb(const Model& model, const Interactions& inter
   template std::unique_ptr<PairTerm> make_lennard_jones<T>(const Model&, const Interactions&); \
   template std::unique_ptr<Term> make_coulomb<T>(const Model&, const Interactions&);
 KARPOS_FOR_SCALARS_AND_PACKS(KARPOS_INSTANTIATE)
+#undef KARPOS_INSTANTIATE
 
 }  // namespace karpos::md
