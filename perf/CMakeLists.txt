@@ -1,3 +1,7 @@
 add_executable(sparse_kernels EXCLUDE_FROM_ALL sparse_kernels.cpp)
 karpos_use_kernels(sparse_kernels)
 target_link_libraries(sparse_kernels PRIVATE karpos_linear_system Kokkos::kokkoskernels)
+
+add_executable(lattice_hop EXCLUDE_FROM_ALL lattice_hop.cpp)
+karpos_use_kernels(lattice_hop)
+target_link_libraries(lattice_hop PRIVATE karpos_lattice_kernels)

@@ -1,4 +1,5 @@
 add_subdirectory(hydro)
+add_subdirectory(lattice)
 add_subdirectory(md)
 add_subdirectory(micromagnetics)
 
@@ -8,4 +9,4 @@ karpos_embed_examples(*)
 add_executable(karpos main.cpp)
 target_include_directories(karpos PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 karpos_host_only(karpos)
-target_link_libraries(karpos PRIVATE karpos_app karpos_hydro karpos_linear_system karpos_md karpos_micromagnetics)
+target_link_libraries(karpos PRIVATE karpos_app karpos_hydro karpos_lattice karpos_linear_system karpos_md karpos_micromagnetics)

@@ -4,11 +4,11 @@ include(GoogleTest)
 
 add_library(karpos_test_options INTERFACE)
 target_include_directories(karpos_test_options INTERFACE .)
-target_link_libraries(karpos_test_options INTERFACE karpos_hydro karpos_linear_system karpos_md karpos_micromagnetics GTest::gmock)
+target_link_libraries(karpos_test_options INTERFACE karpos_hydro karpos_lattice karpos_linear_system karpos_md karpos_micromagnetics GTest::gmock)
 
 add_library(karpos_kernel_tests OBJECT
-  grid/transfer_test.cpp micromagnetics/march_test.cpp micromagnetics/plain_llg3d.cpp parallel/blocks_test.cpp
-  parallel/random_test.cpp solvers/kernels_test.cpp)
+  grid/transfer_test.cpp lattice/coarse_test.cpp micromagnetics/march_test.cpp micromagnetics/plain_llg3d.cpp
+  parallel/blocks_test.cpp parallel/random_test.cpp solvers/kernels_test.cpp)
 karpos_use_kernels(karpos_kernel_tests)
 target_include_directories(karpos_kernel_tests SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
 target_link_libraries(karpos_kernel_tests PRIVATE karpos_test_options)
@@ -16,6 +16,7 @@ target_link_libraries(karpos_kernel_tests PRIVATE karpos_test_options)
 add_executable(karpos_tests
   app/program_test.cpp base/text_test.cpp config/expression_test.cpp config/resolve_test.cpp io/formats_test.cpp
   hydro/cloverleaf_test.cpp hydro/deck_test.cpp hydro/fixture.cpp hydro/godunov_test.cpp
+  lattice/gauge_test.cpp lattice/mesons_test.cpp
   md/dynamics_test.cpp md/files_test.cpp md/fixture.cpp md/forces_test.cpp md/outputs_test.cpp md/reference_test.cpp
   micromagnetics/analysis_test.cpp micromagnetics/llg3d_test.cpp run/bench_test.cpp run/driver_test.cpp
   run/job_test.cpp run/resume_test.cpp run/time_average_test.cpp solvers/interface_test.cpp solvers/krylov_test.cpp
@@ -65,7 +66,7 @@ if(KARPOS_MPI)
     karpos_parallel_test(ranks.${ranks} *Parallel.* 1 ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks})
   endforeach()
   # Eight ranks cut all three axes at once.
-  karpos_parallel_test(ranks.8 HaloParallel.*:MarchParallel.*:TransferParallel.*:*AnyCut*:*Violent* 1
+  karpos_parallel_test(ranks.8 HaloParallel.*:MarchParallel.*:TransferParallel.*:*AnyCut*:*Violent*:*CopiesHave*:CoarseParallel.* 1
     ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 8)
 
   add_executable(karpos_caller solvers/caller.cpp)

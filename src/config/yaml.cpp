@@ -14,7 +14,7 @@ namespace karpos {
 namespace {
 
 constexpr std::size_t deepest_nesting = 32;
-constexpr std::size_t most_values = 100'000;
+constexpr std::size_t most_nodes = 100'000;
 
 /// Builds the tree from the parser's events: yaml-cpp's own tree hides repeated keys and has no limits.
 class TreeBuilder : public YAML::EventHandler {
@@ -78,8 +78,8 @@ class TreeBuilder : public YAML::EventHandler {
   /// Counts copies too, because a few aliases can stand for a tree of any size.
   void charge(const Node& node) {
     values_ += 1 + (node.text.size() + node.key.size()) / 256;
-    if (values_ > most_values) {
-      give_up(node.location, text("the input holds more than the limit of ", most_values, " values"));
+    if (values_ > most_nodes) {
+      give_up(node.location, text("the input holds more than the limit of ", most_nodes, " values"));
     }
     for (const Node& child : node.children) charge(child);
   }

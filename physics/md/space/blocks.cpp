@@ -39,13 +39,13 @@ std::vector<double> balanced_cuts(const Vector<int>& parts, const Traveller* ato
   for (int axis = 0; axis < 3; ++axis) {
     const auto first = counts.begin() + axis * slices, end = first + slices;
     std::partial_sum(first, end, first);
-    int cut = 0;
+    int last_cut = 0;
     cuts.push_back(0);
     for (int part = 1; part < parts[axis]; ++part) {
       const auto even =
           static_cast<int>(std::lower_bound(first, end, end[-1] * part / parts[axis]) - first + 1);
-      cut = std::clamp(even, cut + 1, slices - (parts[axis] - part));
-      cuts.push_back(1.0 * cut / slices);
+      last_cut = std::clamp(even, last_cut + 1, slices - (parts[axis] - part));
+      cuts.push_back(1.0 * last_cut / slices);
     }
     cuts.push_back(1);
   }

@@ -1,0 +1,13 @@
+karpos_library(karpos_lattice_host ensemble.cpp gauge/files.cpp gauge/header.cpp layout.cpp masses.cpp settings.cpp)
+target_link_libraries(karpos_lattice_host PUBLIC karpos_run)
+target_include_directories(karpos_lattice_host PUBLIC ..)
+
+karpos_kernel_library(karpos_lattice_kernels
+  gauge/field.cpp gauge/heat_bath.cpp quarks/coarse.cpp quarks/mesons.cpp quarks/multigrid.cpp quarks/propagator.cpp
+  quarks/sites.cpp quarks/stencil.cpp quarks/transfer.cpp quarks/wilson.cpp simulation.cpp)
+target_link_libraries(karpos_lattice_kernels PUBLIC karpos_lattice_host karpos_solvers)
+# A pack of complex doubles may be wider than a register; such packs never cross a library's border.
+target_compile_options(karpos_lattice_kernels PUBLIC -Wno-psabi)
+
+karpos_library(karpos_lattice module.cpp)
+target_link_libraries(karpos_lattice PUBLIC karpos_lattice_kernels)

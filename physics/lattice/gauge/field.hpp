@@ -1,0 +1,103 @@
+#pragma once
+
+#include "lattice/gauge/colour.hpp"
+#include "lattice/layout.hpp"
+#include "parallel/shipment.hpp"
+#include "parallel/tally.hpp"
+
+namespace karpos::lattice {
+
+/// A site as kernels see it, counted from the corner of the rank's box.
+struct Site {
+  int at[4];
+
+  KARPOS_INLINE Site moved(int axis, int steps) const {
+    Site other = *this;
+    KARPOS_UNROLL
+    for (int each = 0; each < 4; ++each) other.at[each] += each == axis ? steps : 0;
+    return other;
+  }
+};
+
+/// A rank's box with a halo one site deep, edges included, along each axis that is split.
+struct HaloBox {
+  int low[4], size[4], extents[4], halo[4];
+
+  KARPOS_INLINE Site site(int local_number) const {
+    Site found{};
+    KARPOS_UNROLL
+    for (int axis = 0; axis < 4; local_number /= size[axis++]) found.at[axis] = local_number % size[axis];
+    return found;
+  }
+
+  KARPOS_INLINE int place(const Site& site) const {
+    int place = 0;
+    KARPOS_UNROLL
+    for (int axis = 3; axis >= 0; --axis) {
+      const int along = site.at[axis], wrapped = along < 0 ? size[axis] - 1 : along == size[axis] ? 0 : along;
+      place = place * (size[axis] + 2 * halo[axis]) + (halo[axis] > 0 ? along + 1 : wrapped);
+    }
+    return place;
+  }
+
+  KARPOS_INLINE int global(const Site& site, int axis) const { return low[axis] + site.at[axis]; }
+  KARPOS_INLINE int global_number(const Site& site) const {
+    return global(site, 0) +
+           extents[0] * (global(site, 1) + extents[1] * (global(site, 2) + extents[2] * global(site, 3)));
+  }
+};
+
+struct Links {
+  HaloBox box;
+  ColourMatrix* values;
+
+  /// The link from a site up along an axis.
+  KARPOS_INLINE ColourMatrix& operator()(const Site& site, int axis) const {
+    return values[4 * std::int64_t{box.place(site)} + axis];
+  }
+
+  /// The path that closes a plaquette on that link, on the upper or the lower side along `other`.
+  KARPOS_INLINE ColourMatrix staple(const Site& site, int axis, int other, bool is_upper) const {
+    const Links& u = *this;
+    const Site below = site.moved(other, -1);
+    return is_upper
+               ? u(site.moved(axis, 1), other) * (u(site, other) * u(site.moved(other, 1), axis)).dagger()
+               : (u(below, axis) * u(below.moved(axis, 1), other)).dagger() * u(below, other);
+  }
+};
+
+/// An SU(3) gauge field, which starts as unit links.
+class GaugeField {
+ public:
+  explicit GaugeField(Layout layout);
+
+  const Layout& layout() const { return layout_; }
+  int sites() const { return static_cast<int>(volume_of(layout_.size)); }
+  int places() const { return links_.extent_int(0) / 4; }
+  Links links() const { return {box_, links_.data()}; }
+
+  /// For any field with `width` matrices at each place.
+  void fill_halo(ColourMatrix* values, int width) const;
+
+  /// The rank's own links, by local number, as 72 reals a site in the order of files.
+  std::vector<double> reals() const;
+  void set_reals(const std::vector<double>& reals);
+
+  struct Traces {
+    double plaquette, link;
+  };
+  Traces traces() const;
+
+ private:
+  Layout layout_;
+  HaloBox box_{};
+  Buffer<ColourMatrix> links_, arrived_;
+  Buffer<int> halo_places_;
+  Shipment halo_;
+};
+
+/// One step of a Markov chain with Wilson's action: a heat-bath sweep, and then some of over-relaxation.
+void update(const GaugeField& field, double beta, int overrelaxations, std::uint64_t seed,
+            std::uint64_t step);
+
+}  // namespace karpos::lattice

@@ -1,0 +1,143 @@
+#include "lattice/settings.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/text.hpp"
+#include "lattice/gauge/files.hpp"
+
+namespace karpos::lattice {
+namespace {
+
+Coordinates coordinates_of(const Node& list) {
+  Coordinates values{};
+  for (int axis = 0; axis < 4; ++axis) values[axis] = static_cast<int>(list.children[axis].integer());
+  return values;
+}
+
+Coordinates usual_block(const Layout& layout, const std::vector<int>& lengths) {
+  Coordinates block{};
+  for (int axis = 0; axis < 4; ++axis)
+    block[axis] =
+        *std::ranges::find_if(lengths, [&](int length) { return layout.has_whole_blocks(axis, length); });
+  return block;
+}
+
+}  // namespace
+
+std::optional<Coordinates> coordinates_at(const Node& input, const std::string& key) {
+  return input.has(key) ? std::optional(coordinates_of(input[key])) : std::nullopt;
+}
+
+MultigridSettings multigrid_settings(const Node& section, const Layout& layout) {
+  constexpr int most_coarsest_sites = 2000;
+  const auto whole = [&](const char* key) { return static_cast<int>(section[key].integer()); };
+  MultigridSettings settings{{},
+                             whole("setup_rounds"),
+                             whole("setup_steps"),
+                             whole("smoothing"),
+                             section["coarse_tolerance"].real()};
+  Layout level = layout;
+  for (int components = 12; settings.levels.size() < 2;) {
+    const std::size_t depth = settings.levels.size();
+    const auto given = coordinates_at(section, text("blocks.", depth));
+    if (!given && depth > 0 && (section.has("blocks") || volume_of(level.extents) <= most_coarsest_sites))
+      break;
+    const Coordinates block =
+        given ? *given : usual_block(level, depth == 0 ? std::vector{4, 3, 5, 2, 1} : std::vector{2, 3, 1});
+    if (!given && volume_of(block) < 8) break;
+    level = level.coarsened(block);
+    // More vectors than half a block's values would be dependent.
+    const std::int64_t room = volume_of(block) * components / 2;
+    if (whole("vectors") > room)
+      refuse(section["vectors"].location,
+             text("blocks of ", join(block, " x "), " hold at most ", room, " vectors"));
+    settings.levels.push_back({block, whole("vectors")});
+    components = 2 * whole("vectors");
+  }
+  return settings;
+}
+
+std::vector<Path> gauge_files(const Node& input) {
+  if (input.has("gauge.file")) return {input["gauge.file"].file()};
+  if (!input.has("gauge.files")) return {};
+  const Node& given = input["gauge.files"];
+  std::vector<Path> files = given.is_list() ? std::vector<Path>() : matching_files(given.file());
+  for (const Node& item : given.children) files.push_back(item.file());
+  if (files.empty()) refuse(given.location, text("no file matches '", given.file().string(), "'"));
+  return files;
+}
+
+Coordinates extents_of(const Node& input) {
+  const auto given = coordinates_at(input, "gauge.extents");
+  if (given) return *given;
+  const auto files = gauge_files(input);
+  if (files.empty()) refuse(input["gauge"].key_location, "a field that is generated needs 'gauge.extents'");
+  for (std::size_t place = 0;; ++place) {
+    try {
+      return read_gauge_header(files[place], {}).extents;
+    } catch (const Error&) {
+      if (!input["gauge.skip_bad"].flag() || place + 1 == files.size()) throw;
+    }
+  }
+}
+
+void check_input(const Node& input, Diagnostics& diagnostics) {
+  const Coordinates extents = extents_of(input);
+  if (1.0 * extents[0] * extents[1] * extents[2] * extents[3] > most_sites)
+    return diagnostics.error(input["gauge"].key_location,
+                             text("a lattice may have at most ", most_sites, " sites"));
+  const Layout layout({}, extents, {});
+  if (input.has("gauge.heatbath") && !layout.has_even_extents())
+    diagnostics.error(input["gauge.extents"].location, "the heat bath needs even extents");
+  if (!input["gauge.skip_bad"].flag()) {
+    for (const Path& file : gauge_files(input)) read_gauge_header(file, extents);
+  }
+  if (input.has("analysis.fit")) {
+    const std::int64_t first = input["analysis.fit.0"].integer(), last = input["analysis.fit.1"].integer();
+    if (first >= last || last > extents[3] / 2)
+      diagnostics.error(input["analysis.fit"].location,
+                        text("the fit needs two rising times, up to ", extents[3] / 2));
+  }
+  if (!input.has("quark")) return;
+  for (int axis = 0; axis < 4; ++axis) {
+    const Node &place = input["measure.source.point"].children[axis],
+               &phase = input["quark.boundary_phases"].children[axis];
+    if (place.integer() >= extents[axis])
+      diagnostics.error(place.location, text("the lattice has ", extents[axis], " sites along this axis"));
+    const double size =
+        phase.is_list() ? std::hypot(phase["0"].real(), phase["1"].real()) : std::abs(phase.real());
+    if (std::abs(size - 1) > 1e-6) diagnostics.error(phase.location, "a phase must have modulus 1");
+  }
+  for (const Node& kappa : input["quark.heavier"].children) {
+    if (kappa.real() > input["quark.kappa"].real())
+      diagnostics.error(kappa.location, "a heavier quark has a smaller kappa");
+  }
+  if (input["solver.method"].text == "multigrid" &&
+      multigrid_settings(input["solver.multigrid"], layout).levels.empty())
+    diagnostics.error(input["solver.method"].location, "the extents leave no blocks for multigrid");
+}
+
+double memory(const Node& input) {
+  const Layout layout({}, extents_of(input), {});
+  const auto sites = static_cast<double>(volume_of(layout.extents));
+  // A field of 12 sources, on all sites in single precision.
+  constexpr double links = 576, field = 1152;
+  if (!input.has("quark")) return 4 * links * sites;
+  const double half = layout.has_even_extents() ? field / 2 : field;
+  double bytes = links + 9 * links + 3 * 2 * field + 3 * 2 * half + 3 * half;
+  const std::string& method = input["solver.method"].text;
+  if (method == "bicgstab" || method == "cg") return sites * (bytes + 8 * half);
+  const MultigridSettings settings = multigrid_settings(input["solver.multigrid"], layout);
+  bytes += (2 * static_cast<double>(input["solver.multigrid.restart"].integer()) + 4) * half;
+  double share = 1, components = 12;
+  for (const auto& [block, vectors] : settings.levels) {
+    bytes += 8 * share * components * vectors;
+    share /= static_cast<double>(volume_of(block));
+    components = 2.0 * vectors;
+    bytes += share * components * (48 * components + 2000);
+  }
+  return sites * bytes;
+}
+
+}  // namespace karpos::lattice

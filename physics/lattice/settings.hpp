@@ -1,0 +1,36 @@
+#pragma once
+
+#include "config/node.hpp"
+#include "io/files.hpp"
+#include "lattice/layout.hpp"
+
+namespace karpos::lattice {
+
+struct MultigridSettings {
+  static constexpr int most_vectors = 96;
+
+  struct Level {
+    Coordinates block;
+    int vectors;
+  };
+
+  std::vector<Level> levels;  ///< One for each coarsening; none if the lattice has no blocks worth the name.
+  int setup_rounds = 0, setup_steps = 0, smoothing = 0;
+  double coarse_tolerance = 0;
+};
+
+/// Chooses what the `solver.multigrid` section leaves open.
+MultigridSettings multigrid_settings(const Node& section, const Layout& layout);
+
+std::optional<Coordinates> coordinates_at(const Node& input, const std::string& key);
+
+/// None for a field that is generated.
+std::vector<Path> gauge_files(const Node& input);
+
+/// From the input, or from the first file that can be used.
+Coordinates extents_of(const Node& input);
+
+void check_input(const Node& input, Diagnostics& diagnostics);
+double memory(const Node& input);
+
+}  // namespace karpos::lattice

@@ -1,0 +1,163 @@
+#include <regex>
+
+#include "lattice/fixture.hpp"
+#include "lattice/gauge/files.hpp"
+#include "lattice/masses.hpp"
+
+namespace karpos::test {
+namespace {
+
+class GaugeParallel : public LatticeFixture {
+ protected:
+  Node read_field(const std::string& content, const std::string& more = {}) const {
+    return run_lattice(text("gauge: {file: ", scratch.write("field", content), more, '}'));
+  }
+
+  std::string refusal_of(const std::string& content) const {
+    const Error error = failure_of([&] { read_field(content); });
+    EXPECT_EQ(error.status(), Exit::bad_input);
+    return error.what();
+  }
+};
+
+TEST_F(GaugeParallel, PublishedFilesGiveTheirTracesAndChecksums) {
+  KARPOS_REQUIRE_REFERENCE(lattice_case(""));
+  for (const auto& [name, plaquette, link_trace] :
+       {std::tuple("lat.sample.l4444.ildg", 0.594850158947, 0.646758737419),
+        {"wilson4444_3x3.nersc", 0.565800225666, 0.007629757758},
+        {"lat.sample.l8888", 0.593560240433, -0.000645638620}}) {
+    const Node results = run_lattice(text("gauge: {file: ", lattice_case(name),
+                                          "}\noutput: {gauge: {format: nersc, rows: 2, precision: single}}"));
+    EXPECT_NEAR(number(results["plaquette"]), plaquette, 1e-12);
+    EXPECT_NEAR(number(results["link_trace"]), link_trace, 1e-12);
+  }
+  EXPECT_EQ(lattice::read_gauge_header(folder / "final.nersc", {}).checksums->front(), 1245429571U);
+}
+
+TEST_F(GaugeParallel, WhatIsWrittenReadsBackAndADamagedByteIsFound) {
+  for (const char* how : {"{format: ildg}", "{format: ildg, precision: single}", "{format: nersc}",
+                          "{format: nersc, rows: 2, precision: single}"}) {
+    std::string content = saved_field(how);
+    const double plaquette = number(read_summary(folder)["results.plaquette"]);
+    EXPECT_NEAR(number(read_field(content)["plaquette"]), plaquette, 1e-7) << how;
+    EXPECT_THAT(refusal_of(content.substr(0, content.size() - 1000)),
+                testing::AnyOf(HasSubstr("cut short"), HasSubstr("bytes of links")));
+    content[content.size() / 2] ^= 1;
+    EXPECT_THAT(refusal_of(content), HasSubstr("its checksum is given as"));
+  }
+}
+
+TEST_F(GaugeParallel, HeadersMayVaryButMustTellTheTruth) {
+  const std::string content = saved_field("{format: nersc}");
+  const auto end = content.find("END_HEADER") + 11;
+  const auto edited = [&](const char* pattern, const char* replacement) {
+    return std::regex_replace(content.substr(0, end), std::regex(pattern), replacement) + content.substr(end);
+  };
+  const double plaquette = number(read_field(content)["plaquette"]);
+  for (const auto& [pattern, replacement] :
+       {std::pair{"\n", "\r\n"}, {" = ", "=\t"}, {"CHECKSUM.*\n", "NOTE = a=b\n"}})
+    EXPECT_EQ(number(read_field(edited(pattern, replacement))["plaquette"]), plaquette);
+  EXPECT_THAT(refusal_of(edited("PLAQUETTE = 0.", "PLAQUETTE = 1.")), HasSubstr("its plaquette is given as"));
+  EXPECT_THAT(refusal_of(edited("_4 = 6", "_4 = 6000")), HasSubstr("bytes of links"));
+  EXPECT_THAT(refusal_of(edited("CHECKSUM.*\n(.*\n.*)BIG", "$1LITTLE")), HasSubstr("not unitary"));
+
+  const std::string lime = saved_field("{format: ildg}");
+  const std::string bare = lime.substr(lime.find("ildg-binary-data") - 16, 144 + 192 * 576);
+  EXPECT_THAT(refusal_of(bare), HasSubstr("set 'gauge.extents'"));
+  EXPECT_EQ(number(read_field(bare, ", extents: [4, 2, 4, 6]")["plaquette"]), plaquette);
+}
+
+TEST_F(GaugeParallel, FilesComeInNumericalOrderAndABadOneStopsTheRunUnlessItIsSkipped) {
+  std::map<int, double> plaquettes;
+  for (const int index : {100, 9, 20}) {
+    scratch.write(text("cfg.", index), saved_field("{format: ildg}", index));
+    plaquettes[index] = number(read_summary(folder)["results.plaquette"]);
+  }
+  damage(scratch / "cfg.20", 0.5);
+  const std::string yaml = text("gauge: {files: ", scratch / "cfg.*", '}');
+  EXPECT_THAT(failure_of([&] { run_lattice(yaml); }).what(), HasSubstr("cfg.20"));
+  EXPECT_EQ(number(run_lattice(yaml, {"gauge.skip_bad=true"})["configurations"]), 2);
+  const auto rows = read_rows(folder / "series.csv");
+  EXPECT_EQ(rows[1][3], plaquettes[9]);
+  EXPECT_EQ(rows[3][3], plaquettes[100]);
+}
+
+TEST_F(GaugeParallel, AnEnsembleResumesByteForByte) {
+  const std::string yaml = R"(module: lattice
+gauge: {extents: [4, 4, 2, 6], heatbath: {beta: 5.7, thermalization: 2, configurations: 3, separation: 2}}
+quark: {kappa: 0.1, csw: 1}
+output: {gauge: {format: ildg}})";
+  run(lattice::module(), yaml, scratch / "whole");
+  int attempts = 1;
+  while (run(lattice::module(), yaml, folder, {{}, true, false, "0:0.000000001"}) == Exit::stopped_early &&
+         attempts < 20)
+    ++attempts;
+  EXPECT_EQ(attempts, 6);
+  EXPECT_EQ(read_rows(folder / "correlators.csv").size(), 18U);
+  for (const char* file : {"series.csv", "correlators.csv", "final.ildg"})
+    EXPECT_TRUE(read_file(folder / file) == read_file(scratch / "whole" / file)) << file;
+}
+
+using GaugeFields = LatticeFixture;
+
+TEST_F(GaugeFields, DamagedHeadersAreReadOrRefused) {
+  Dice dice(4);
+  for (const char* how : {"{format: ildg}", "{format: nersc}"}) {
+    const std::string content = saved_field(how);
+    int refused = 0;
+    for (int trial = 0; trial < 150; ++trial) {
+      const Path file = scratch.write("field", dice.mutate(content.substr(0, 400)) + content.substr(400));
+      const Error error = failure_of([&] {
+        const auto header = lattice::read_gauge_header(file, {});
+        lattice::read_links(file, header, {{}, header.extents, {}});
+      });
+      EXPECT_THAT(error.status(), testing::AnyOf(Exit::done, Exit::bad_input));
+      refused += error.status() == Exit::bad_input ? 1 : 0;
+    }
+    EXPECT_GT(refused, 50);
+  }
+}
+
+TEST_F(GaugeFields, TheHeatBathFindsThePlaquetteAtStrongAndAtWeakCoupling) {
+  // At beta = 1 it is beta / 18 + beta^2 / 216, to 1e-4.
+  for (const auto& [beta, expected] : {std::pair{1.0, 0.0602}, {5.7, 0.549}}) {
+    run_lattice(text("gauge: {extents: [6, 6, 6, 6], heatbath: {beta: ", beta,
+                     ", thermalization: 100, overrelaxation: 1}}"));
+    const auto rows = read_rows(folder / "series.csv");
+    double sum = 0;
+    for (const auto& row : std::span(rows).last(60)) sum += row[3];
+    EXPECT_NEAR(sum / 60, expected, beta < 2 ? 0.001 : 0.005);
+  }
+}
+
+TEST(Masses, FollowFromCoshAndSinhWithErrorsThatMatchTheScatter) {
+  Dice dice(2);
+  for (const double sign : {1, -1}) {
+    std::vector<lattice::Correlator> ensemble(400);
+    for (auto& values : ensemble) {
+      const double mass = 0.5 + 0.01 * dice.normal();
+      for (int time = 0; time < 16; ++time)
+        values.push_back(3 * (std::exp(-mass * time) + sign * std::exp(-mass * (16 - time))));
+    }
+    const lattice::Masses masses(ensemble, 4, sign < 0);
+    for (const auto& estimate : {masses.effective(3), masses.fitted(2, 8)}) {
+      EXPECT_NEAR(estimate->value, 0.5, 0.002);
+      EXPECT_NEAR(*estimate->error, 0.01 / 20, 1e-4);
+    }
+  }
+  EXPECT_FALSE(lattice::Masses({{1, 2, 3, 2}}, 1, false).effective(0));
+}
+
+TEST_F(GaugeFields, TheExampleGivesAPionMass) {
+  const Node results = run_lattice(
+      read_file("config/lattice/pion.yaml").substr(read_file("config/lattice/pion.yaml").find("\ngauge")),
+      {"gauge.extents=[6, 6, 6, 16]",
+       "gauge.heatbath={beta: 5.7, thermalization: 30, configurations: 5, separation: 5}",
+       "solver.rtol=1e-5"});
+  EXPECT_NEAR(number(results["masses.pion.value"]), 0.69, 0.15);
+  EXPECT_GT(number(results["masses.pion.error"]), 0);
+  EXPECT_THAT(read_file(folder / "report.html"), HasSubstr("Effective and fitted masses"));
+}
+
+}  // namespace
+}  // namespace karpos::test
