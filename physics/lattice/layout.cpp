@@ -75,10 +75,6 @@ bool Layout::has_whole_blocks(int axis, int length) const {
 Layout Layout::coarsened(const Coordinates& block) const {
   Layout coarse = *this;
   for (int axis = 0; axis < 4; ++axis) {
-    if (!has_whole_blocks(axis, block[axis])) {
-      throw input_error(text("multigrid blocks of ", join(block, " x "),
-                             " do not fit an axis that the ranks share at ", join(cuts[axis], ", ")));
-    }
     coarse.extents[axis] /= block[axis];
     for (int& cut : coarse.cuts[axis]) cut /= block[axis];
   }

@@ -136,6 +136,7 @@ Module module() {
                           .defaults_to("{steps: 1}")},
           .output_options = {saved},
           .files = {"final.nersc", "final.ildg"},
+          .revisable = {"analysis", "gauge.files", "gauge.skip_bad", "gauge.heatbath.configurations"},
           .check = check_input,
           .memory = memory,
           .create = create_simulation,

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <set>
 
 #include "base/text.hpp"
 #include "lattice/gauge/files.hpp"
@@ -46,6 +48,12 @@ MultigridSettings multigrid_settings(const Node& section, const Layout& layout) 
     const Coordinates block =
         given ? *given : usual_block(level, depth == 0 ? std::vector{4, 3, 5, 2, 1} : std::vector{2, 3, 1});
     if (!given && volume_of(block) < 8) break;
+    for (int axis = 0; axis < 4; ++axis) {
+      if (level.has_whole_blocks(axis, block[axis])) continue;
+      refuse(section[text("blocks.", depth, '.', axis)].location,
+             text(block[axis], " does not divide ", level.is_split(axis) ? "the ranks' parts of " : "",
+                  "an extent of ", level.extents[axis]));
+    }
     level = level.coarsened(block);
     // More vectors than half a block's values would be dependent.
     const std::int64_t room = volume_of(block) * components / 2;
@@ -63,6 +71,8 @@ std::vector<Path> gauge_files(const Node& input) {
   if (!input.has("gauge.files")) return {};
   const Node& given = input["gauge.files"];
   std::vector<Path> files = given.is_list() ? std::vector<Path>() : matching_files(given.file());
+  // MILC leaves a description beside each field.
+  std::erase_if(files, [](const Path& file) { return file.extension() == ".info"; });
   for (const Node& item : given.children) files.push_back(item.file());
   if (files.empty()) refuse(given.location, text("no file matches '", given.file().string(), "'"));
   return files;
@@ -73,13 +83,16 @@ Coordinates extents_of(const Node& input) {
   if (given) return *given;
   const auto files = gauge_files(input);
   if (files.empty()) refuse(input["gauge"].key_location, "a field that is generated needs 'gauge.extents'");
-  for (std::size_t place = 0;; ++place) {
+  if (!input["gauge.skip_bad"].flag()) return read_gauge_header(files.front(), {}).extents;
+  std::map<Coordinates, int> votes;
+  for (const Path& file : files) {
     try {
-      return read_gauge_header(files[place], {}).extents;
+      ++votes[read_gauge_header(file, {}).extents];
     } catch (const Error&) {
-      if (!input["gauge.skip_bad"].flag() || place + 1 == files.size()) throw;
+      if (votes.empty() && &file == &files.back()) throw;
     }
   }
+  return std::ranges::max_element(votes, {}, [](const auto& vote) { return vote.second; })->first;
 }
 
 void check_input(const Node& input, Diagnostics& diagnostics) {
@@ -109,6 +122,10 @@ void check_input(const Node& input, Diagnostics& diagnostics) {
         phase.is_list() ? std::hypot(phase["0"].real(), phase["1"].real()) : std::abs(phase.real());
     if (std::abs(size - 1) > 1e-6) diagnostics.error(phase.location, "a phase must have modulus 1");
   }
+  std::set<std::string> mesons;
+  for (const Node& meson : input["measure.mesons"].children) {
+    if (!mesons.insert(meson.text).second) diagnostics.error(meson.location, "this meson is named twice");
+  }
   for (const Node& kappa : input["quark.heavier"].children) {
     if (kappa.real() > input["quark.kappa"].real())
       diagnostics.error(kappa.location, "a heavier quark has a smaller kappa");
@@ -121,21 +138,27 @@ void check_input(const Node& input, Diagnostics& diagnostics) {
 double memory(const Node& input) {
   const Layout layout({}, extents_of(input), {});
   const auto sites = static_cast<double>(volume_of(layout.extents));
-  // A field of 12 sources, on all sites in single precision.
+  // Bytes a site: of four links in double, and of a field of 12 sources in single precision, whole and in
+  // Schur form.
   constexpr double links = 576, field = 1152;
-  if (!input.has("quark")) return 4 * links * sites;
-  const double half = layout.has_even_extents() ? field / 2 : field;
-  double bytes = links + 9 * links + 3 * 2 * field + 3 * 2 * half + 3 * half;
+  const double schur = layout.has_even_extents() ? field / 2 : field;
+  if (!input.has("quark")) return sites * 4.5 * links;
+  // An operator has eight links, A and its inverse, and there is one in each precision.
+  const double operators = 1.5 * (2 * links + 2 * 1152 + 2 * schur), source_and_solution = 2 * 2 * field;
+  double bytes = links + operators + source_and_solution + 3 * 2 * schur;
   const std::string& method = input["solver.method"].text;
-  if (method == "bicgstab" || method == "cg") return sites * (bytes + 8 * half);
   const MultigridSettings settings = multigrid_settings(input["solver.multigrid"], layout);
-  bytes += (2 * static_cast<double>(input["solver.multigrid.restart"].integer()) + 4) * half;
+  const bool may_use_multigrid =
+      method == "multigrid" || (method == "auto" && sites >= MultigridSettings::fewest_sites);
+  if (!may_use_multigrid) return sites * (bytes + 6 * schur);
+  bytes += (2 * static_cast<double>(input["solver.multigrid.restart"].integer()) + 4) * schur;
   double share = 1, components = 12;
   for (const auto& [block, vectors] : settings.levels) {
     bytes += 8 * share * components * vectors;
     share /= static_cast<double>(volume_of(block));
     components = 2.0 * vectors;
-    bytes += share * components * (48 * components + 2000);
+    // Eight links in 16 bits with X and its inverse, and some 60 vectors of GMRES on half the sites.
+    bytes += share * components * (48 * components + 30 * field / 12);
   }
   return sites * bytes;
 }

@@ -8,6 +8,7 @@ namespace karpos::lattice {
 
 struct MultigridSettings {
   static constexpr int most_vectors = 96;
+  static constexpr int fewest_sites = 10'000;  ///< On which it can pay.
 
   struct Level {
     Coordinates block;
@@ -27,7 +28,7 @@ std::optional<Coordinates> coordinates_at(const Node& input, const std::string& 
 /// None for a field that is generated.
 std::vector<Path> gauge_files(const Node& input);
 
-/// From the input, or from the first file that can be used.
+/// From the input or the first file; where bad files are skipped, from most of them.
 Coordinates extents_of(const Node& input);
 
 void check_input(const Node& input, Diagnostics& diagnostics);

@@ -39,7 +39,7 @@ class LatticeRun final : public Simulation {
 
   State state() override {
     State state{{}, ensemble_.numbers()};
-    state.numbers.insert(state.numbers.end(), {{"latest", &latest_}, {"files", &names_so_far_}});
+    state.numbers.insert(state.numbers.end(), {{"latest", &latest_}, {"files", &files_so_far_}});
     if (!is_in_reals_) reals_ = field_.reals();
     // A piece is a run of consecutive values of the rank's box.
     const auto start = [this](const Box& piece) {
@@ -63,7 +63,10 @@ class LatticeRun final : public Simulation {
   }
 
   void begin_stage(const Node& /*stage*/, const Clock& clock) override {
-    if (clock.step > 0 && names_so_far_[0] != checksum_of_names(clock.step))
+    double seen = 0;
+    for (const Path& file : std::span(files_).first(std::min<std::size_t>(clock.step, files_.size())))
+      seen = with_file(seen, file);
+    if (seen != files_so_far_[0])
       throw input_error("cannot resume: 'gauge.files' no longer starts with the files that were measured");
     if (is_in_reals_) field_.set_reals(reals_);
   }
@@ -73,22 +76,22 @@ class LatticeRun final : public Simulation {
     reals_ = std::vector<double>();
     while (leg.is_open() && leg.clock().step < total_steps()) {
       const std::int64_t step = leg.clock().step;
-      latest_[iterations] = latest_[residual] = 0;
       files_.empty() ? generate(step) : take_file(step);
-      names_so_far_[0] = checksum_of_names(step + 1);
+      if (!files_.empty()) files_so_far_[0] = with_file(files_so_far_[0], files_[step]);
       if (leg.count_step(0)) leg.record(measure());
     }
-    if (leg.clock().step >= total_steps()) leg.end_stage();
-  }
-
-  std::string shortfall() const override {
-    return ensemble_.size() == 0 ? "none of the files could be used" : "";
+    if (leg.clock().step < total_steps()) return;
+    if (ensemble_.size() == 0) throw input_error("none of the files could be used");
+    leg.end_stage();
   }
 
   std::vector<Column> columns() const override {
     return {{"plaquette", "Plaquette"}, {"link_trace"}, {"iterations"}, {"residual"}};
   }
-  std::vector<double> measure() override { return latest_; }
+  std::vector<double> measure() override {
+    const bool has_field = files_.empty() || ensemble_.size() > 0;
+    return has_field ? latest_ : std::vector<double>(latest_.size(), NAN);
+  }
   double work_per_step() const override { return static_cast<double>(volume_of(layout().extents)); }
   std::vector<Table> tables() override { return {ensemble_.table()}; }
   Figures figures() override { return ensemble_.figures(); }
@@ -104,7 +107,7 @@ class LatticeRun final : public Simulation {
 
   void write_files(const std::filesystem::path& folder) override {
     const Node* wanted = input_.find("output.gauge");
-    if (wanted == nullptr || ensemble_.size() == 0) return;
+    if (wanted == nullptr) return;
     const std::string& format = (*wanted)["format"].text;
     const auto [mean_plaquette, mean_link] = field_.traces();
     write_links(folder / ("final." + format),
@@ -127,12 +130,18 @@ class LatticeRun final : public Simulation {
                           : std::ssize(files_);
   }
 
-  /// A pattern may match more files later, but those that were measured must stay the first.
-  double checksum_of_names(std::int64_t steps) const {
-    std::uint32_t checksum = 0;
-    for (const Path& file : std::span(files_).first(std::min<std::size_t>(steps, files_.size())))
-      checksum = text_checksum(file.filename().string() + '/', checksum);
-    return checksum;
+  /// More files may be added, but those that were measured must stay the first. A file's own checksum tells
+  /// it best.
+  double with_file(double so_far, const Path& file) const {
+    std::string mark = file.filename().string();
+    try {
+      const GaugeHeader header = read_gauge_header(file, layout().extents);
+      mark += header.checksums ? join(*header.checksums, " ")
+                               : text(file_checksum(file, header.data_start + (1 << 16)));
+    } catch (const Error& error) {
+      if (error.status() != Exit::bad_input) throw;
+    }
+    return text_checksum(mark, static_cast<std::uint32_t>(so_far));
   }
 
   void note_traces() {
@@ -203,6 +212,7 @@ class LatticeRun final : public Simulation {
                      source.has("smearing") ? source["smearing.weight"].real() : 0);
     const auto x = allocate<Wide>("lattice::propagator", b.size());
     solver_->forget();
+    latest_[iterations] = latest_[residual] = 0;
     for (const Quark& quark : quarks()) {
       const SolveReport report = solver_->solve(field_, quark, b, x);
       log::info(text("configuration ", configuration, ", kappa ", quark.kappa, ": ",
@@ -226,7 +236,7 @@ class LatticeRun final : public Simulation {
   Ensemble ensemble_;
   std::optional<Sites> sites_;
   std::optional<PropagatorSolver> solver_;
-  std::vector<double> latest_{1, 1, 0, 0}, names_so_far_{0};
+  std::vector<double> latest_{1, 1, 0, 0}, files_so_far_{0};
 
   /// The links on their way to or from a checkpoint.
   std::vector<double> reals_;

@@ -1,9 +1,11 @@
 #include "io/files.hpp"
 
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <unistd.h>
 #include <zlib.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstring>
 #include <fstream>
@@ -65,6 +67,17 @@ std::uint32_t file_checksum(const Path& path, std::uintmax_t most_bytes, std::ui
   }
   if (!file && !file.eof()) throw file_error("read", path);
   return checksum;
+}
+
+std::vector<Path> matching_files(const Path& pattern) {
+  std::vector<Path> files;
+  std::error_code missing;
+  for (const auto& entry : std::filesystem::directory_iterator(pattern.parent_path(), missing)) {
+    if (fnmatch(pattern.filename().c_str(), entry.path().filename().c_str(), FNM_PERIOD) == 0)
+      files.push_back(entry.path());
+  }
+  std::ranges::sort(files, [](const Path& a, const Path& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
+  return files;
 }
 
 std::string hexadecimal(std::uint64_t number) { return text(std::hex, number); }

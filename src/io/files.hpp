@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/errors.hpp"
 
@@ -32,6 +33,9 @@ void write_atomically(const Path& path, std::string_view content);
 std::uint32_t text_checksum(std::string_view content, std::uint32_t so_far = 0);
 std::uint32_t file_checksum(const Path& path, std::uintmax_t most_bytes = UINTMAX_MAX,
                             std::uintmax_t first_byte = 0);
+
+/// The files that match a pattern with `*` and `?` in its last part, with runs of digits in numerical order.
+std::vector<Path> matching_files(const Path& pattern);
 
 std::string hexadecimal(std::uint64_t number);
 

@@ -15,8 +15,8 @@ struct ComplexPack {
 #else
   template <class Part>
   struct Native {
-    typedef Part Type
-        __attribute__((vector_size(2 * complex_pack_width * sizeof(Part))));  // NOLINT(modernize-use-using)
+    // NOLINTNEXTLINE(modernize-use-using): the attribute needs a typedef
+    typedef Part Type __attribute__((vector_size(2 * complex_pack_width * sizeof(Part))));
   };
   using Parts = typename Native<Real>::Type;
 #endif

@@ -56,7 +56,7 @@ Driver::Driver(Input input, Folder folder, const Session& session, std::vector<s
 
       checkpoints_(Cadence::of(input_.settings["output.checkpoint"])),
       summary_{.module = input_.module, .ranks = ranks_.size()},
-      physics_(input_.settings),
+      physics_(input_.settings, input_.module->revisable),
       slowest_checkpoint_(input_.module->memory(input_.settings) / guessed_bytes_per_second) {
   summary_.physics = physics_.values();
   summary_.warnings = std::move(warnings);
@@ -77,6 +77,7 @@ Exit Driver::run() {
     auto [file, header] = resumption->restore(simulation_->state());
     last_checkpoint_ = file;
     clock_ = header.clock;
+    if (!input_.module->revisable.empty()) clock_.stage_ended = false;
     marks = header.outputs;
     ranks_.on_root([&] { Outputs::require_unchanged(folder_, marks); });
   } else {

@@ -15,7 +15,11 @@ std::string signature(const Node& scalar) {
   if (const auto* whole = std::get_if<std::int64_t>(&scalar.value)) return text(*whole);
   if (const auto* real = std::get_if<double>(&scalar.value)) return exact_digits(*real);
   if (const auto* file = std::get_if<Path>(&scalar.value)) {
-    return exists(*file) ? "a file with CRC-32 " + hexadecimal(file_checksum(*file)) : gone;
+    if (exists(*file)) return "a file with CRC-32 " + hexadecimal(file_checksum(*file));
+    const auto matches = matching_files(*file);
+    return matches.empty()
+               ? gone
+               : "files whose names have CRC-32 " + hexadecimal(text_checksum(join(matches, " ")));
   }
   if (const auto* expression = std::get_if<std::shared_ptr<const Expression>>(&scalar.value)) {
     return (*expression)->signature();
@@ -35,7 +39,8 @@ bool is_stage_length(const std::string& path) {
 
 }  // namespace
 
-Fingerprint::Fingerprint(const Node& settings) : stages_(std::ssize(settings["stages"].children)) {
+Fingerprint::Fingerprint(const Node& settings, std::vector<std::string> revisable)
+    : revisable_(std::move(revisable)), stages_(std::ssize(settings["stages"].children)) {
   for (const Node& entry : settings.children) {
     // Constants count where they are used.
     if (entry.key != "output" && entry.key != "constants") add(entry, entry.key, false);
@@ -81,6 +86,9 @@ std::vector<std::string> Fingerprint::conflicts_with(const Values& earlier, cons
     const std::string was = then == earlier.end() ? "not set" : then->second;
     const std::string is = now == values_.end() ? "not set" : now->second;
     if (!differs_at(path, earlier) || stage_of(path) >= earlier_stages) continue;
+    if (std::ranges::any_of(revisable_,
+                            [&](const std::string& key) { return (path + '.').starts_with(key + '.'); }))
+      continue;
     if (is_stage_length(path) && stage_of(path) >= clock.stage && stage_of(path) < stages_) {
       const double done = path.ends_with("steps") ? static_cast<double>(clock.steps_in_stage())
                                                   : Clock::earliest(clock.time) - clock.stage_start_time;

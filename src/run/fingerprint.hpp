@@ -15,7 +15,8 @@ class Fingerprint {
  public:
   using Values = std::map<std::string, std::string>;
 
-  explicit Fingerprint(const Node& settings);
+  /// `revisable` is a module's list of that name.
+  explicit Fingerprint(const Node& settings, std::vector<std::string> revisable = {});
 
   const Values& values() const { return values_; }
   bool matches(const Values& earlier) const;
@@ -28,6 +29,7 @@ class Fingerprint {
   void add(const Node& node, const std::string& path, bool is_default);
   bool differs_at(const std::string& path, const Values& earlier) const;
 
+  std::vector<std::string> revisable_;
   std::int64_t stages_;
   Values values_;
   std::set<std::string> defaults_;

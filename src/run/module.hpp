@@ -66,6 +66,10 @@ struct Module {
   /// If a text is in another program's format that this module reads, the input that it stands for.
   std::function<std::optional<Node>(const std::shared_ptr<const Source>&)> read_other_format;
 
+  /// Dotted keys that may change when a run is resumed. The module is then asked again whether its stage has
+  /// ended.
+  std::vector<std::string> revisable;
+
   /// Checks across sections, on input that is otherwise right.
   Key::Rule check;
 

@@ -38,7 +38,8 @@ class Sweep {
     const auto stored = StoredSummary::read(folder_, ranks);
     bool is_finished = stored && stored->status == "done";
     for (std::size_t run = 0; run < job_.runs(); ++run) {
-      const Resumption point(folder_.point(run), Fingerprint(job_.input(run).settings), ranks);
+      const Resumption point(folder_.point(run),
+                             Fingerprint(job_.input(run).settings, job_.module().revisable), ranks);
       is_finished = is_finished && point.is_finished();
     }
     return is_finished;

@@ -98,6 +98,26 @@ output: {gauge: {format: ildg}})";
     EXPECT_TRUE(read_file(folder / file) == read_file(scratch / "whole" / file)) << file;
 }
 
+TEST_F(GaugeParallel, AFinishedEnsembleTakesMoreFilesButNotOtherOnes) {
+  const std::array fields{saved_field("{format: ildg}", 1), saved_field("{format: ildg}", 2),
+                          saved_field("{format: nersc}", 3)};
+  const std::string yaml =
+      text("module: lattice\ngauge: {files: ", scratch / "cfg.*", "}\nquark: {kappa: 0.1, csw: 0}");
+  const auto resume = [&] {
+    run(lattice::module(), yaml, scratch / "grown", {.set = {"analysis.fit=[1, 3]"}, .resume = true});
+  };
+  scratch.write("cfg.1", fields[0]);
+  run(lattice::module(), yaml, scratch / "grown");
+  scratch.write("cfg.2", fields[1]);
+  resume();
+  run(lattice::module(), yaml, scratch / "whole");
+  EXPECT_EQ(read_rows(scratch / "grown/correlators.csv").size(), 12U);
+  EXPECT_TRUE(read_file(scratch / "grown/correlators.csv") == read_file(scratch / "whole/correlators.csv"));
+  scratch.write("cfg.1", fields[2]);
+  scratch.write("cfg.3", fields[0]);
+  EXPECT_THAT(failure_of(resume).what(), HasSubstr("no longer starts with the files that were measured"));
+}
+
 using GaugeFields = LatticeFixture;
 
 TEST_F(GaugeFields, DamagedHeadersAreReadOrRefused) {

@@ -185,7 +185,34 @@ TEST_F(MesonsParallel, SmearedSourcesDoNotDependOnTheGauge) {
   EXPECT_LT(number(plain["pion.0"]), 0.1 * number(mesons(false, 0)["pion.0"]));
 }
 
+TEST_F(MesonsParallel, AHeavyQuarkIsRightOnTheFarthestSliceWithEverySolver) {
+  const std::string yaml =
+      "gauge: {extents: [2, 2, 2, 64], heatbath: {beta: 6, thermalization: 3}}\nquark: {kappa: 0.07, csw: "
+      "1}\n";
+  const Node tight = run_lattice(yaml + "solver: {method: cg, rtol: 1e-14}")["correlators.pion"];
+  EXPECT_LT(number(tight["32"]), 1e-35);
+  for (const char* solver : {"{}", "{method: multigrid, multigrid: {vectors: 4}}"}) {
+    const Node found = run_lattice(text(yaml, "solver: ", solver))["correlators.pion"];
+    for (int time = 0; time < 64; ++time)
+      EXPECT_NEAR(number(found.children[time]) / number(tight.children[time]), 1, 1e-6) << solver;
+  }
+}
+
 using Multigrid = MesonsParallel;
+
+TEST_F(Multigrid, AutoTurnsToItForALightQuarkAloneAndToCgWhereNothingElseWorks) {
+  run_lattice(
+      "gauge: {extents: [12, 12, 8, 12], heatbath: {beta: 6, thermalization: 8, overrelaxation: 1}}\n"
+      "quark: {kappa: 0.136, csw: 1.769}\nsolver: {rtol: 1e-6}\noutput: {gauge: {format: ildg}}");
+  EXPECT_THAT(read_file(folder / "run.log"), HasSubstr("ending with multigrid"));
+  run_lattice(text("gauge: {file: ", scratch.write("field", read_file(folder / "final.ildg")),
+                   "}\nquark: {kappa: 0.1, csw: 1}"));
+  EXPECT_THAT(read_file(folder / "run.log"), HasSubstr("ending with bicgstab"));
+  run_lattice(
+      "gauge: {extents: [4, 4, 4, 4], heatbath: {beta: 5, thermalization: 8}}\nquark: {kappa: 0.2, csw: "
+      "1.769}");
+  EXPECT_THAT(read_file(folder / "run.log"), HasSubstr("ending with cg"));
+}
 
 TEST_F(Multigrid, TakesFewStepsOnTwoLevelsAndOnThree) {
   KARPOS_REQUIRE_REFERENCE(lattice_case(""));

@@ -1,13 +1,9 @@
 #include "lattice/gauge/files.hpp"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 #include <bit>
 #include <complex>
-#include <cstring>
 #include <fstream>
-#include <numeric>
 
 #include "base/text.hpp"
 
@@ -72,6 +68,18 @@ void decode_link(const char* bytes, const GaugeHeader& header, double* reals) {
     u[6 + j] = std::conj(u[(j + 1) % 3] * u[3 + (j + 2) % 3] - u[(j + 2) % 3] * u[3 + (j + 1) % 3]);
 }
 
+bool is_unitary(const double* reals) {
+  const auto* const u = reinterpret_cast<const std::complex<double>*>(reals);
+  for (int i = 0; i < 3; ++i) {
+    for (int j = 0; j <= i; ++j) {
+      std::complex<double> excess = i == j ? -1 : 0;
+      for (int k = 0; k < 3; ++k) excess += u[3 * i + k] * std::conj(u[3 * j + k]);
+      if (!(std::norm(excess) < 1e-6)) return false;
+    }
+  }
+  return true;
+}
+
 }  // namespace
 
 std::vector<double> read_links(const Path& file, const GaugeHeader& header, const Layout& layout) {
@@ -97,9 +105,8 @@ std::vector<double> read_links(const Path& file, const GaugeHeader& header, cons
                                     ", but its links have ", shown(found)));
   // This also guards a file that has no checksum.
   layout.ranks.together([&] {
-    for (auto row = reals.begin(); row != reals.end(); row += 6) {
-      if (!(std::abs(std::inner_product(row, row + 6, row, 0.0) - 1) < 1e-3))
-        throw bad_gauge_file(file, "its links are not unitary");
+    for (std::size_t link = 0; link < reals.size(); link += 18) {
+      if (!is_unitary(&reals[link])) throw bad_gauge_file(file, "its links are not unitary");
     }
   });
   return reals;
@@ -143,17 +150,6 @@ void write_links(const Path& file, GaugeHeader header, const std::vector<double>
     });
   }
   layout.ranks.on_root([&] { std::filesystem::rename(unfinished, file); });
-}
-
-std::vector<Path> matching_files(const Path& pattern) {
-  std::vector<Path> files;
-  std::error_code missing;
-  for (const auto& entry : std::filesystem::directory_iterator(pattern.parent_path(), missing)) {
-    if (fnmatch(pattern.filename().c_str(), entry.path().filename().c_str(), FNM_PERIOD) == 0)
-      files.push_back(entry.path());
-  }
-  std::ranges::sort(files, [](const Path& a, const Path& b) { return strverscmp(a.c_str(), b.c_str()) < 0; });
-  return files;
 }
 
 }  // namespace karpos::lattice

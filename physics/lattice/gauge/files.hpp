@@ -11,7 +11,4 @@ std::vector<double> read_links(const Path& file, const GaugeHeader& header, cons
 void write_links(const Path& file, GaugeHeader header, const std::vector<double>& reals,
                  const Layout& layout);
 
-/// The files that match a pattern of `*` and `?`, with runs of digits in numerical order.
-std::vector<Path> matching_files(const Path& pattern);
-
 }  // namespace karpos::lattice

@@ -59,7 +59,7 @@ Buffer<Wide> make_sources(const Sites& sites, const GaugeField& field, const Coo
               (shape(u.box.place(site)) + around * Wide(weight)) * Wide(1 / (1 + 6 * weight));
         });
   }
-  const Buffer<Wide> all("lattice::sources", std::size_t{site_values} * sites.total());
+  Buffer<Wide> all("lattice::sources", std::size_t{site_values} * sites.total());
   const int* const local_numbers = sites.local_numbers();
   for_each_index(
       "lattice::spin_sources", sites.total(), KOKKOS_LAMBDA(std::int64_t place) {

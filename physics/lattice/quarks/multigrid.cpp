@@ -56,13 +56,20 @@ struct StepLength {
   }
 };
 
-/// z += length s and s -= length t. With no length, s = t - s.
+/// s = r - s.
+struct Residual {
+  Vectors<Narrow> s, r;
+  KARPOS_INLINE void operator()(Cursor<Narrow> at, LaneSum<Narrow>* /*sums*/) const {
+    at.store(s, at[r] - at[s]);
+  }
+};
+
+/// z += length s and s -= length t.
 struct Descend {
   Vectors<Narrow> z, s, t;
   const Double* length;
 
   KARPOS_INLINE void operator()(Cursor<Narrow> at, LaneSum<Narrow>* /*sums*/) const {
-    if (length == nullptr) return at.store(s, at[t] - at[s]);
     at.store(z, at[z] + at.all(*length) * at[s]);
     at.store(s, at[s] - at.all(*length) * at[t]);
   }
@@ -96,7 +103,7 @@ class Cycle final : public solvers::Operator<Narrow> {
     transfer_.prolong(x_.data(), z.data, even);
 
     fine_.apply(z, s_);
-    space_.sweep<Narrow>("lattice::residual", 1, Descend{z, s_, r, nullptr});
+    space_.sweep<Narrow>("lattice::residual", 1, Residual{s_, r});
     for (int step = 0; step < settings_.smoothing; ++step) {
       fine_.apply_and_dot(s_, t_, s_, space_);
       space_.conclude<Double, 2>("lattice::step_length", StepLength{length_.data()});

@@ -1,8 +1,7 @@
 #include "lattice/quarks/propagator.hpp"
 
-#include <numeric>
-
 #include "base/text.hpp"
+#include "lattice/quarks/residual.hpp"
 #include "solvers/krylov/iteration.hpp"
 
 namespace karpos::lattice {
@@ -10,16 +9,16 @@ namespace {
 
 using solvers::Vectors;
 
-/// Multigrid costs as much as some hundreds of steps of BiCGStab, which so many steps for each digit would
-/// pass. On a lattice of fewer sites it never pays.
-constexpr int patience = 30, fewest_sites_for_multigrid = 10'000;
+/// The steps that a method may take for one digit, where another could take over. Multigrid costs as much as
+/// some hundreds of steps of BiCGStab, which this pace would pass.
+constexpr int patience_before_multigrid = 30, patience_before_cg = 200, patience_of_multigrid = 100;
 
 template <class Number>
 void apply_gamma_5(const Number* in, Number* out, int sites) {
   for_each_index(
-      "lattice::gamma_5", 2 * sites, KOKKOS_LAMBDA(std::int64_t half) {
-        for (std::int64_t at = half * 6 * sources; at < (half + 1) * 6 * sources; ++at)
-          out[at] = half % 2 == 0 ? in[at] : -in[at];
+      "lattice::gamma_5", 2 * sites, KOKKOS_LAMBDA(std::int64_t chirality) {
+        for (std::int64_t at = chirality * 6 * sources; at < (chirality + 1) * 6 * sources; ++at)
+          out[at] = chirality % 2 == 0 ? in[at] : -in[at];
       });
 }
 
@@ -51,25 +50,9 @@ class NormalForm final : public solvers::Operator<Complex<Real>> {
   solvers::OwnedVectors<Number> one_, two_;
 };
 
-double worst_residual(const Buffer<Wide>& b, const Buffer<Wide>& image, const Communicator& ranks) {
-  std::array<int, 2 * sources> places{};
-  std::iota(places.begin(), places.end(), 0);
-  Tally tally(ranks, 2 * sources);
-  tally.add(
-      "lattice::true_residual", static_cast<int>(b.size() / sources), places,
-      KOKKOS_LAMBDA(std::int64_t row, double* sums) {
-        KARPOS_UNROLL
-        for (int source = 0; source < sources; ++source) {
-          sums[source] += squared_magnitude(b(row * sources + source) - image(row * sources + source));
-          sums[sources + source] += squared_magnitude(b(row * sources + source));
-        }
-      });
-  const auto sums = tally.collect();
-  double worst = 0;
-  for (int source = 0; source < sources; ++source) {
-    if (const double ratio = sums[source] / sums[sources + source]; !(ratio <= worst)) worst = ratio;
-  }
-  return std::sqrt(worst);
+void add_to(Wide* sum, const Wide* term, int count) {
+  for_each_index(
+      "lattice::add", count, KOKKOS_LAMBDA(int at) { sum[at] += term[at]; });
 }
 
 }  // namespace
@@ -78,74 +61,124 @@ PropagatorSolver::PropagatorSolver(const Node& settings, const Sites& sites, std
     : settings_(settings), sites_(sites), seed_(seed) {
   const std::string& method = settings["method"].text;
   if (method == "multigrid" ||
-      (method == "auto" && volume_of(sites.layout.extents) >= fewest_sites_for_multigrid))
+      (method == "auto" && volume_of(sites.layout.extents) >= MultigridSettings::fewest_sites))
     multigrid_ = multigrid_settings(settings["multigrid"], sites.layout);
   if (method == "multigrid" && multigrid_.levels.empty())
     refuse(settings["method"].location, "these ranks leave no blocks for multigrid");
 }
 
+/// One quark's operators, and the method that is in use.
+class PropagatorSolver::Attempt {
+ public:
+  Attempt(PropagatorSolver& owner, const GaugeField& field, const Quark& quark)
+      : owner_(owner),
+        exact_(make_wilson<double>(owner.sites_, field, quark)),
+        quick_(make_wilson<float>(owner.sites_, field, quark)),
+        is_automatic_(owner.settings_["method"].text == "auto") {
+    report.method = !is_automatic_             ? owner.settings_["method"].text
+                    : owner.transfers_.empty() ? "bicgstab"
+                                               : "multigrid";
+  }
+
+  Stencil<double>& exact() { return *exact_; }
+
+  /// x += r / M, to a relative residual of `aim` in the Schur form. It frees r before the iteration.
+  solvers::Outcome correct(Buffer<Wide> r, const Buffer<Wide>& x, double aim) {
+    const Sites& sites = owner_.sites_;
+    const auto reduced = space_.vectors<Wide>("lattice::reduced", 1),
+               even = space_.vectors<Wide>("lattice::even", 1);
+    const std::int64_t odd = exact_->start(1);
+    {
+      const auto c = exact_->allocate_field();
+      exact_->multiply(r.data(), c.data(), sites.total(), true);
+      exact_->reduce(c.data(), reduced.data);
+      add_to(x.data() + odd, c.data() + odd, static_cast<int>(c.size() - odd));
+      r = {};
+    }
+    Kokkos::deep_copy(even.storage, Wide(0));
+    solvers::Outcome outcome = iterate(reduced, even, aim);
+    while (outcome != solvers::Outcome::converged && outcome != solvers::Outcome::iteration_limit &&
+           is_automatic_ && report.method != "cg") {
+      report.method = report.method == "bicgstab" && !owner_.multigrid_.levels.empty() ? "multigrid" : "cg";
+      if (report.method == "cg" || outcome != solvers::Outcome::stagnated)
+        Kokkos::deep_copy(even.storage, Wide(0));
+      outcome = iterate(reduced, even, aim);
+    }
+    add_to(x.data(), even.data, space_.rows());
+    if (sites.parts == 2) exact_->hop({1, even.data, x.data() + odd, -1, x.data() + odd});
+    return outcome;
+  }
+
+  SolveReport report;
+
+ private:
+  solvers::Outcome iterate(const Vectors<Wide>& b, const Vectors<Wide>& x, double aim) {
+    if (report.method == "cg") {
+      NormalForm<double> exact(*exact_, space_);
+      NormalForm<float> quick(*quick_, space_);
+      const solvers::Outcome outcome =
+          drive(exact, solvers::make_cg<Narrow>({&space_, &quick, nullptr, 1}), b, x, aim, 0);
+      convert(exact.adjoint(x).data, x.data, space_.rows());
+      return outcome;
+    }
+    if (report.method == "bicgstab") {
+      const int patience = !is_automatic_                     ? 0
+                           : owner_.multigrid_.levels.empty() ? patience_before_cg
+                                                              : patience_before_multigrid;
+      return drive(*exact_, solvers::make_bicgstab<Narrow>({&space_, quick_.get(), nullptr, 1}), b, x, aim,
+                   patience);
+    }
+    if (!cycle_) cycle_ = make_cycle(*quick_, owner_.transfers_, owner_.multigrid_, owner_.seed_);
+    const auto restart = static_cast<int>(owner_.settings_["multigrid.restart"].integer());
+    return drive(*exact_,
+                 solvers::make_gmres<Narrow>({&space_, quick_.get(), cycle_.get(), 1}, restart, true), b, x,
+                 aim, patience_of_multigrid);
+  }
+
+  solvers::Outcome drive(solvers::Operator<Wide>& matrix, std::unique_ptr<solvers::KrylovMethod<Wide>> method,
+                         const Vectors<Wide>& b, const Vectors<Wide>& x, double aim, int patience) {
+    const auto most = static_cast<int>(owner_.settings_["max_iterations"].integer());
+    solvers::Iteration<Wide> iteration(space_, matrix, std::move(method), 1);
+    for (iteration.start(b, x, {.rtol = aim, .max_iterations = most - report.iterations}, patience);
+         iteration.is_running();)
+      iteration.advance();
+    report.iterations += iteration.standings().front().iterations;
+    return iteration.standings().front().outcome;
+  }
+
+  PropagatorSolver& owner_;
+  std::unique_ptr<Stencil<double>> exact_;
+  std::unique_ptr<Stencil<float>> quick_;
+  bool is_automatic_;
+  solvers::Space space_ = exact_->space();
+  std::unique_ptr<solvers::Operator<Narrow>> cycle_;
+};
+
 SolveReport PropagatorSolver::solve(const GaugeField& field, const Quark& quark, const Buffer<Wide>& b,
                                     const Buffer<Wide>& x) {
-  const auto exact = make_wilson<double>(sites_, field, quark);
-  const auto quick = make_wilson<float>(sites_, field, quark);
-  solvers::Space space = exact->space();
-  const auto reduced = space.vectors<Wide>("lattice::reduced", 1),
-             even = space.vectors<Wide>("lattice::even", 1);
-  Kokkos::deep_copy(even.storage, Wide(0));
-  exact->multiply(b.data(), x.data(), sites_.total(), true);
-  exact->reduce(x.data(), reduced.data);
-
-  const std::string& asked = settings_["method"].text;
-  SolveReport report{asked != "auto" ? asked : transfers_.empty() ? "bicgstab" : "multigrid"};
-  std::optional<NormalForm<double>> exact_normal;
-  std::optional<NormalForm<float>> quick_normal;
-  if (asked == "cg") {
-    exact_normal.emplace(*exact, space);
-    quick_normal.emplace(*quick, space);
-  }
-  std::unique_ptr<solvers::Operator<Narrow>> cycle;
-  const auto make_method = [&] {
-    if (report.method == "cg") return solvers::make_cg<Narrow>({&space, &*quick_normal, nullptr, 1});
-    if (report.method == "bicgstab") return solvers::make_bicgstab<Narrow>({&space, quick.get(), nullptr, 1});
-    if (!cycle) cycle = make_cycle(*quick, transfers_, multigrid_, seed_);
-    return solvers::make_gmres<Narrow>({&space, quick.get(), cycle.get(), 1},
-                                       static_cast<int>(settings_["multigrid.restart"].integer()), true);
-  };
-
-  // The Schur form's residual only stands in for that of each source in M, so the aim is lowered until those
-  // are met.
+  constexpr int most_corrections = 60;
+  constexpr double finest_aim = 1e-13;
   const double rtol = settings_["rtol"].real();
-  const auto most_iterations = static_cast<int>(settings_["max_iterations"].integer());
-  for (double aim = rtol / 2;;) {
-    const bool may_switch = report.method == "bicgstab" && !multigrid_.levels.empty();
-    solvers::Outcome outcome{};
-    {
-      solvers::Iteration<Wide> iteration(
-          space, exact_normal ? static_cast<solvers::Operator<Wide>&>(*exact_normal) : *exact, make_method(),
-          1);
-      iteration.start(reduced, even, {.rtol = aim, .max_iterations = most_iterations - report.iterations},
-                      may_switch ? patience : 0);
-      while (iteration.is_running()) iteration.advance();
-      report.iterations += iteration.standings().front().iterations;
-      outcome = iteration.standings().front().outcome;
+  Attempt attempt(*this, field, quark);
+  SolveReport& report = attempt.report;
+  Kokkos::deep_copy(x, Wide(0));
+  solvers::Outcome outcome = solvers::Outcome::converged;
+  for (int corrections = 0;; ++corrections) {
+    Shortfall left = shortfall_of(attempt.exact(), b, x, rtol);
+    // A method that has stalled at its own rounding goes on well from the true residual.
+    if (outcome == solvers::Outcome::stagnated && left.relative < 1e-3 * report.residual)
+      outcome = solvers::Outcome::converged;
+    report.residual = left.relative;
+    if (left.gain >= 1) return report;
+    if (outcome != solvers::Outcome::converged || !std::isfinite(left.relative) ||
+        corrections == most_corrections) {
+      throw numerical_error(text(
+          "lattice: ", report.method, " ended as '",
+          name_of(outcome == solvers::Outcome::converged ? solvers::Outcome::stagnated : outcome), "' after ",
+          counted(report.iterations, "iteration"), " at kappa ", quark.kappa, ", with a residual of ",
+          rounded_digits(report.residual, 2), report.method == "cg" ? "" : "; 'method: cg' is the surest"));
     }
-    if (may_switch && outcome != solvers::Outcome::converged && report.iterations < most_iterations) {
-      report.method = "multigrid";
-      continue;
-    }
-    const auto spare = exact->allocate_field(), image = exact->allocate_field();
-    convert(exact_normal ? exact_normal->adjoint(even).data : even.data, x.data(), space.rows());
-    exact->multiply(b.data(), spare.data(), sites_.total(), true);
-    exact->expand(spare.data(), x.data());
-    exact->apply_whole(x.data(), spare.data(), image.data());
-    report.residual = worst_residual(b, image, sites_.layout.ranks);
-    if (report.residual <= rtol) return report;
-    if (outcome != solvers::Outcome::converged || !std::isfinite(report.residual) || aim < 1e-4 * rtol) {
-      throw numerical_error(text("lattice: ", report.method, " ended as '", name_of(outcome), "' after ",
-                                 counted(report.iterations, "iteration"), " at kappa ", quark.kappa,
-                                 ", with a residual of ", rounded_digits(report.residual, 2)));
-    }
-    aim *= 0.5 * rtol / report.residual;
+    outcome = attempt.correct(std::move(left.residual), x, std::max(left.gain / 2, finest_aim));
   }
 }
 

@@ -25,6 +25,8 @@ class PropagatorSolver {
                     const Buffer<Wide>& x);
 
  private:
+  class Attempt;
+
   Node settings_;
   const Sites& sites_;
   std::uint64_t seed_;

@@ -30,7 +30,7 @@ void invert_blocks(const Buffer<Complex<double>>& blocks, int size) {
 
 template <class Number>
 Buffer<Number> rounded(const Buffer<Complex<double>>& values, int size) {
-  const auto copy = allocate<Number>("lattice::blocks", values.size());
+  auto copy = allocate<Number>("lattice::blocks", values.size());
   for_each_index(
       "lattice::round", static_cast<int>(values.size() / size), KOKKOS_LAMBDA(int row) {
         for (std::int64_t at = std::int64_t{row} * size; at < (row + std::int64_t{1}) * size; ++at)

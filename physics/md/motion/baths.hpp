@@ -27,7 +27,7 @@ class Baths {
   double thermal_energy() const { return thermal_energy_; }
   double friction() const { return 1 / thermostat_->tau; }
 
-  void set_kinetic(const Triple& kinetic);
+  void set_kinetic(const Triple& diagonal);
 
   /// The half steps before the first kick and after the second. Each returns the factors for the velocities.
   Triple open_step(const Triple& virial, double volume);
