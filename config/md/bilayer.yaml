@@ -1,4 +1,4 @@
-# A DOPC bilayer in water with the SPICA force field, built from a template and run for 0.2 ns at 310 K and 1 atm.
+# A DOPC bilayer in water with the SPICA force field, built from a template and run for 0.5 ns at 310 K and 1 atm.
 # Parameters: Shinoda, DeVane and Klein, J. Phys. Chem. B 114, 6836 (2010), as the SPICA tools give them.
 module: md
 units: real
@@ -106,11 +106,11 @@ analysis: {rdf: [[8, 8], [2, 8]]}
 stages:
   - minimize: {force: 5}
   - run:
-      steps: 20000
+      steps: 50000
       dt: 10
       initial_temperature: 310
       thermostat: {temperature: 310, tau: 500}
       barostat: {pressure: 1, tau: 5000, couple: xy}
       zero_momentum: true
-      average_from: 10000
+      average_from: 25000  # the area takes 0.2 ns to settle
 output: {trajectory: {steps: 1000}}

@@ -172,7 +172,7 @@ TEST_F(GaugeFields, TheExampleGivesAPionMass) {
   const Node results = run_lattice(
       read_file("config/lattice/pion.yaml").substr(read_file("config/lattice/pion.yaml").find("\ngauge")),
       {"gauge.extents=[6, 6, 6, 16]",
-       "gauge.heatbath={beta: 5.7, thermalization: 30, configurations: 5, separation: 5}",
+       "gauge.heatbath={beta: 5.7, thermalization: 30, configurations: 15, separation: 5}",
        "solver.rtol=1e-5"});
   EXPECT_NEAR(number(results["masses.pion.value"]), 0.69, 0.15);
   EXPECT_GT(number(results["masses.pion.error"]), 0);
