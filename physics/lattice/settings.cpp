@@ -27,6 +27,16 @@ Coordinates usual_block(const Layout& layout, const std::vector<int>& lengths) {
 
 }  // namespace
 
+bool may_use_multigrid(const Node& solver, const Coordinates& extents) {
+  constexpr int fewest_sites = 10'000;
+  const std::string& method = solver["method"].text;
+  return method == "multigrid" || (method == "auto" && volume_of(extents) >= fewest_sites);
+}
+
+std::complex<double> phase_of(const Node& given) {
+  return given.is_list() ? std::complex(given["0"].real(), given["1"].real()) : given.real();
+}
+
 std::optional<Coordinates> coordinates_at(const Node& input, const std::string& key) {
   return input.has(key) ? std::optional(coordinates_of(input[key])) : std::nullopt;
 }
@@ -118,9 +128,8 @@ void check_input(const Node& input, Diagnostics& diagnostics) {
                &phase = input["quark.boundary_phases"].children[axis];
     if (place.integer() >= extents[axis])
       diagnostics.error(place.location, text("the lattice has ", extents[axis], " sites along this axis"));
-    const double size =
-        phase.is_list() ? std::hypot(phase["0"].real(), phase["1"].real()) : std::abs(phase.real());
-    if (std::abs(size - 1) > 1e-6) diagnostics.error(phase.location, "a phase must have modulus 1");
+    if (std::abs(std::abs(phase_of(phase)) - 1) > 1e-6)
+      diagnostics.error(phase.location, "a phase must have modulus 1");
   }
   std::set<std::string> mesons;
   for (const Node& meson : input["measure.mesons"].children) {
@@ -146,11 +155,8 @@ double memory(const Node& input) {
   // An operator has eight links, A and its inverse, and there is one in each precision.
   const double operators = 1.5 * (2 * links + 2 * 1152 + 2 * schur), source_and_solution = 2 * 2 * field;
   double bytes = links + operators + source_and_solution + 3 * 2 * schur;
-  const std::string& method = input["solver.method"].text;
   const MultigridSettings settings = multigrid_settings(input["solver.multigrid"], layout);
-  const bool may_use_multigrid =
-      method == "multigrid" || (method == "auto" && sites >= MultigridSettings::fewest_sites);
-  if (!may_use_multigrid) return sites * (bytes + 6 * schur);
+  if (!may_use_multigrid(input["solver"], layout.extents)) return sites * (bytes + 6 * schur);
   bytes += (2 * static_cast<double>(input["solver.multigrid.restart"].integer()) + 4) * schur;
   double share = 1, components = 12;
   for (const auto& [block, vectors] : settings.levels) {

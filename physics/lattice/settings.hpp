@@ -1,5 +1,7 @@
 #pragma once
 
+#include <complex>
+
 #include "config/node.hpp"
 #include "io/files.hpp"
 #include "lattice/layout.hpp"
@@ -8,7 +10,6 @@ namespace karpos::lattice {
 
 struct MultigridSettings {
   static constexpr int most_vectors = 96;
-  static constexpr int fewest_sites = 10'000;  ///< On which it can pay.
 
   struct Level {
     Coordinates block;
@@ -22,6 +23,12 @@ struct MultigridSettings {
 
 /// Chooses what the `solver.multigrid` section leaves open.
 MultigridSettings multigrid_settings(const Node& section, const Layout& layout);
+
+/// Whether the `solver` section asks for multigrid, or leaves the choice open on a lattice where it can pay.
+bool may_use_multigrid(const Node& solver, const Coordinates& extents);
+
+/// An item of `quark.boundary_phases`.
+std::complex<double> phase_of(const Node& given);
 
 std::optional<Coordinates> coordinates_at(const Node& input, const std::string& key);
 

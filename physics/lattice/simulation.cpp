@@ -190,11 +190,8 @@ class LatticeRun final : public Simulation {
   std::vector<Quark> quarks() const {
     const Node& given = input_["quark"];
     Quark lightest{given["kappa"].real(), given["csw"].real(), {}};
-    for (int axis = 0; axis < 4; ++axis) {
-      const Node& phase = given["boundary_phases"].children[axis];
-      lightest.phases[axis] =
-          phase.is_list() ? Wide(phase["0"].real(), phase["1"].real()) : Wide(phase.real());
-    }
+    for (int axis = 0; axis < 4; ++axis)
+      lightest.phases[axis] = Wide(phase_of(given["boundary_phases"].children[axis]));
     std::vector all{lightest};
     for (const Node& kappa : given["heavier"].children)
       all.push_back({kappa.real(), lightest.clover, lightest.phases});

@@ -59,11 +59,9 @@ void add_to(Wide* sum, const Wide* term, int count) {
 
 PropagatorSolver::PropagatorSolver(const Node& settings, const Sites& sites, std::uint64_t seed)
     : settings_(settings), sites_(sites), seed_(seed) {
-  const std::string& method = settings["method"].text;
-  if (method == "multigrid" ||
-      (method == "auto" && volume_of(sites.layout.extents) >= MultigridSettings::fewest_sites))
+  if (may_use_multigrid(settings, sites.layout.extents))
     multigrid_ = multigrid_settings(settings["multigrid"], sites.layout);
-  if (method == "multigrid" && multigrid_.levels.empty())
+  if (settings["method"].text == "multigrid" && multigrid_.levels.empty())
     refuse(settings["method"].location, "these ranks leave no blocks for multigrid");
 }
 

@@ -3,10 +3,6 @@
 namespace karpos::md {
 namespace {
 
-Buffer<int> on_device(const std::vector<int>& values) {
-  return copy_of("md::topology", values.data(), values.size());
-}
-
 /// The three passes that list a rank's terms.
 struct ChainLists {
   enum Pass { count_terms, list_terms, list_memberships } pass;
@@ -73,16 +69,16 @@ struct ChainLists {
 
 Chains::Chains(const TermTable& table, int length, int all_atoms)
     : length_(length),
-      all_atoms_(on_device(table.atoms)),
-      all_rows_(on_device(table.rows)),
+      all_atoms_(to_device("md::topology", table.atoms)),
+      all_rows_(to_device("md::topology", table.rows)),
       local_terms_("md::local_terms", table.rows.size()),
       missing_("md::missing", 1) {
   const Lists lists = Lists::gather(all_atoms, [&](const auto& add) {
     for (int at = 0; at < std::ssize(table.atoms); ++at)
       add(table.atoms[at], Membership::of(at / length, at % length));
   });
-  all_offsets_ = on_device(lists.offsets);
-  all_memberships_ = on_device(lists.items);
+  all_offsets_ = to_device("md::topology", lists.offsets);
+  all_memberships_ = to_device("md::topology", lists.items);
 }
 
 bool Chains::rebuild(const Atoms& atoms, const int* places) {
