@@ -46,9 +46,10 @@ function(karpos_round_every_operation)
   set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS "${options}")
 endfunction()
 
-# Writes examples.inc, which lists the name and the text of each example in the matching folders of config.
-function(karpos_embed_examples folder)
-  file(GLOB example_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/config ${PROJECT_SOURCE_DIR}/config/${folder}/*.yaml)
+# Writes examples.inc, which lists the name and the text of each example in the named folders of config.
+function(karpos_embed_examples)
+  list(TRANSFORM ARGN REPLACE ".+" "${PROJECT_SOURCE_DIR}/config/\\0/*.yaml" OUTPUT_VARIABLE patterns)
+  file(GLOB example_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/config ${patterns})
   set(examples "")
   foreach(example IN LISTS example_files)
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/config/${example})

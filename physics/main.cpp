@@ -1,17 +1,13 @@
-// The karpos program: the framework with every module and example.
+// The karpos program: the framework with the modules of KARPOS_MODULES and their examples.
 #include "app/program.hpp"
-#include "hydro/module.hpp"
-#include "lattice/module.hpp"
-#include "md/module.hpp"
-#include "micromagnetics/module.hpp"
-#include "solvers/module/module.hpp"
+#include "module_headers.inc"
 
 int main(int argument_count, char** arguments) {
-  return karpos::run_program(
-      argument_count, arguments,
-      {karpos::hydro::module(), karpos::lattice::module(), karpos::linear_system::module(),
-       karpos::md::module(), karpos::micromagnetics::module()},
-      {
+  const std::vector<karpos::Module> modules{
+#include "modules.inc"
+  };
+  const std::vector<karpos::Example> examples{
 #include "examples.inc"
-      });
+  };
+  return karpos::run_program(argument_count, arguments, modules, examples);
 }

@@ -4,24 +4,46 @@ include(GoogleTest)
 
 add_library(karpos_test_options INTERFACE)
 target_include_directories(karpos_test_options INTERFACE .)
-target_link_libraries(karpos_test_options INTERFACE karpos_hydro karpos_lattice karpos_linear_system karpos_md karpos_micromagnetics GTest::gmock)
+target_link_libraries(karpos_test_options INTERFACE ${module_targets} GTest::gmock)
 
-add_library(karpos_kernel_tests OBJECT
-  grid/transfer_test.cpp lattice/coarse_test.cpp micromagnetics/march_test.cpp micromagnetics/plain_llg3d.cpp
-  parallel/blocks_test.cpp parallel/random_test.cpp solvers/kernels_test.cpp)
+add_library(karpos_kernel_tests OBJECT grid/transfer_test.cpp parallel/blocks_test.cpp parallel/random_test.cpp)
 karpos_use_kernels(karpos_kernel_tests)
 target_include_directories(karpos_kernel_tests SYSTEM PRIVATE ${RANDOM123_INCLUDE_DIR})
-target_link_libraries(karpos_kernel_tests PRIVATE karpos_test_options)
+target_link_libraries(karpos_kernel_tests PRIVATE karpos_test_options karpos_run)
 
 add_executable(karpos_tests
-  app/program_test.cpp base/text_test.cpp config/expression_test.cpp config/resolve_test.cpp io/formats_test.cpp
-  hydro/cloverleaf_test.cpp hydro/deck_test.cpp hydro/fixture.cpp hydro/godunov_test.cpp
-  lattice/gauge_test.cpp lattice/mesons_test.cpp
-  md/dynamics_test.cpp md/files_test.cpp md/fixture.cpp md/forces_test.cpp md/outputs_test.cpp md/reference_test.cpp
-  micromagnetics/analysis_test.cpp micromagnetics/llg3d_test.cpp run/bench_test.cpp run/driver_test.cpp
-  run/job_test.cpp run/resume_test.cpp run/time_average_test.cpp solvers/interface_test.cpp solvers/krylov_test.cpp
-  solvers/market_test.cpp solvers/module_test.cpp solvers/preconditioner_test.cpp solvers/reference_test.cpp
-  solvers/systems.cpp support/decay.cpp support/main.cpp support/program.cpp support/support.cpp)
+  base/text_test.cpp config/expression_test.cpp config/resolve_test.cpp io/formats_test.cpp run/bench_test.cpp
+  run/driver_test.cpp run/job_test.cpp run/resume_test.cpp run/time_average_test.cpp support/decay.cpp
+  support/main.cpp support/program.cpp support/support.cpp)
+
+# A module's tests; those after KERNELS see Kokkos.
+function(karpos_module_tests module)
+  if(module IN_LIST KARPOS_MODULES)
+    cmake_parse_arguments(listed "" "" KERNELS ${ARGN})
+    target_sources(karpos_tests PRIVATE ${listed_UNPARSED_ARGUMENTS})
+    target_sources(karpos_kernel_tests PRIVATE ${listed_KERNELS})
+  endif()
+endfunction()
+
+karpos_module_tests(hydro hydro/cloverleaf_test.cpp hydro/deck_test.cpp hydro/fixture.cpp hydro/godunov_test.cpp)
+
+karpos_module_tests(lattice lattice/gauge_test.cpp lattice/mesons_test.cpp
+  KERNELS lattice/coarse_test.cpp)
+
+karpos_module_tests(linear_system solvers/interface_test.cpp solvers/krylov_test.cpp solvers/market_test.cpp
+  solvers/module_test.cpp solvers/preconditioner_test.cpp solvers/reference_test.cpp solvers/systems.cpp
+  KERNELS solvers/kernels_test.cpp)
+
+karpos_module_tests(md md/dynamics_test.cpp md/files_test.cpp md/fixture.cpp md/forces_test.cpp md/outputs_test.cpp
+  md/reference_test.cpp)
+
+karpos_module_tests(micromagnetics micromagnetics/analysis_test.cpp micromagnetics/llg3d_test.cpp
+  KERNELS micromagnetics/march_test.cpp micromagnetics/plain_llg3d.cpp)
+
+if(KARPOS_MODULES STREQUAL all_modules)
+  target_sources(karpos_tests PRIVATE app/program_test.cpp)
+endif()
+
 # The tests' own code need not be fast, and compiles in half the time.
 target_compile_options(karpos_tests PRIVATE -O0)
 target_link_libraries(karpos_tests PRIVATE karpos_kernel_tests karpos_test_options ZLIB::ZLIB)
@@ -68,7 +90,9 @@ if(KARPOS_MPI)
   # Eight ranks cut all three axes at once.
   karpos_parallel_test(ranks.8 HaloParallel.*:MarchParallel.*:TransferParallel.*:*AnyCut*:*Violent*:*CopiesHave*:CoarseParallel.* 1
     ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 8)
+endif()
 
+if(KARPOS_MPI AND linear_system IN_LIST KARPOS_MODULES)
   add_executable(karpos_caller solvers/caller.cpp)
   target_link_libraries(karpos_caller PRIVATE karpos_options Karpos::solvers Kokkos::kokkos MPI::MPI_CXX)
   add_dependencies(karpos_tests karpos_caller)
