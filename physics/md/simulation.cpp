@@ -132,7 +132,7 @@ class MolecularDynamics final : public Simulation {
       const bool wants_row =
           leg.count_step(clock.stage_start_time + static_cast<double>(steps) * dynamics_.dt());
       const bool wants_sample = steps >= average_from_ && steps % sample_steps_ == 0;
-      if (wants_row || wants_sample || !leg.is_open()) dynamics_.require_finite(clock.step);
+      if (wants_row || wants_sample || !leg.is_open()) dynamics_.finish_step(clock.step);
       if (wants_row) leg.record(measure());
       if (!wants_sample) continue;
       thermodynamics_.sample(observe());

@@ -50,12 +50,14 @@ Structure::Structure(const Node& analysis, const Model& model, const Matter& mat
   }
   profile_of_type_ = to_device("md::profile_of_type", profile_of_type);
   device_pairs_ = to_device("md::paired_types", paired_types_);
-  counts_ =
-      allocate<std::int64_t>("md::histograms", (profiled_types_.size() + paired_types_.size() / 2) * bins);
+  counts_ = allocate<std::int64_t>(
+      "md::histograms", (profiled_types_.size() + PairCensus::copies * paired_types_.size() / 2) * bins);
   clear();
 }
 
-void Structure::clear() { numbers_.assign(histograms + counts_.size(), 0); }
+void Structure::clear() {
+  numbers_.assign(histograms + (profiled_types_.size() + paired_types_.size() / 2) * bins, 0);
+}
 
 void Structure::sample() {
   // Each sample takes the neighbours of another sixteenth of the atoms, and so costs a fraction of a step.
@@ -72,6 +74,10 @@ void Structure::add_sample(std::vector<double>& sums, int stride) const {
                                device_pairs_.data(), static_cast<int>(paired_types_.size() / 2),
                                counts_.data() + profile_bins});
   auto counts = to_host(counts_);
+  const std::size_t pair_bins = paired_types_.size() / 2 * bins;
+  for (std::size_t bin = counts.size() - 1; bin >= profile_bins + pair_bins; --bin)
+    counts[bin - pair_bins] += counts[bin];
+  counts.resize(profile_bins + pair_bins);
   ranks_.sum(counts);
   ++sums[samples];
   sums[heights] += atoms.lengths.z;

@@ -41,13 +41,13 @@ inline constexpr int warp_size = 64;
 inline constexpr int warp_size = 1;
 #endif
 
-/// The sum over a whole warp, in a fixed order.
+/// The sum over each `width` threads of a warp, in a fixed order. The whole warp must call it.
+template <int width = warp_size>
 KARPOS_INLINE double warp_sum(double value) {
 #if defined(__CUDA_ARCH__)
-  for (int distance = warp_size / 2; distance > 0; distance /= 2)
-    value += __shfl_xor_sync(~0U, value, distance);
+  for (int distance = width / 2; distance > 0; distance /= 2) value += __shfl_xor_sync(~0U, value, distance);
 #elif defined(__HIP_DEVICE_COMPILE__)
-  for (int distance = warp_size / 2; distance > 0; distance /= 2) value += __shfl_xor(value, distance);
+  for (int distance = width / 2; distance > 0; distance /= 2) value += __shfl_xor(value, distance);
 #endif
   return value;
 }

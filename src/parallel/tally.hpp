@@ -6,6 +6,17 @@
 namespace karpos {
 namespace detail {
 
+/// Host memory that kernels can write to.
+#if defined(KOKKOS_ENABLE_CUDA)
+using PinnedSpace = Kokkos::CudaHostPinnedSpace;
+#elif defined(KOKKOS_ENABLE_HIP) && KOKKOS_VERSION < 40000
+using PinnedSpace = Kokkos::Experimental::HIPHostPinnedSpace;
+#elif defined(KOKKOS_ENABLE_HIP)
+using PinnedSpace = Kokkos::HIPHostPinnedSpace;
+#else
+using PinnedSpace = Kokkos::HostSpace;
+#endif
+
 /// A warp adds up its share of the indices: a stretch on a CPU, and every so many on a GPU.
 template <int terms, class Body>
 struct TallyWarp {
@@ -44,7 +55,13 @@ class Tally {
     detail::TallyWarp<terms, Body> kernel{body, count, warps, most_warps_, {}, partial_.data()};
     std::copy(places.begin(), places.end(), kernel.places.data());
     used_warps_ = std::max(used_warps_, warps);
-    for_each_index(label, warps * warp_size, kernel);
+    if constexpr (on_gpu) {
+      // Told that it may use many registers, the compiler starts more loads at once.
+      using Threads = Kokkos::RangePolicy<Device, Kokkos::IndexType<int>, Kokkos::LaunchBounds<128, 4>>;
+      if (count > 0) Kokkos::parallel_for(label, light_launch(Threads(0, warps * warp_size)), kernel);
+    } else {
+      for_each_index(label, warps, kernel);
+    }
   }
 
   /// The sums over all ranks. They then start again from zero.
@@ -53,7 +70,8 @@ class Tally {
  private:
   Communicator ranks_;
   int most_warps_, used_warps_ = 0;
-  Buffer<double> partial_, totals_;
+  Buffer<double> partial_;
+  Kokkos::View<double*, detail::PinnedSpace> totals_;
 };
 
 }  // namespace karpos

@@ -74,85 +74,107 @@ struct EvaluateChains {
   }
 };
 
-template <class Real>
-struct GatherChains {
-  static constexpr int width = pack_width<Real>;
+/// What `EvaluateChains` has left for one kind of term.
+struct ChainResults {
   Chains::View chains;
-  const Real* results;
+  const void* values;
+  bool are_floats;
   int outputs, length;
-  Vec* forces;
-  Details* details;  ///< If not null, these are gathered instead.
 
-  KARPOS_INLINE const Real* results_of(int membership) const {
-    const unsigned term = Membership::term(membership);
-    return results + std::int64_t{term / width} * outputs * width + term % width;
-  }
-
-  KARPOS_INLINE void operator()(int atom) const {
-    const int first = chains.offsets[atom], end = chains.offsets[atom + 1];
-    if (first == end) return;
-    Vec force = forces[atom];
-    for (int at = first; at < end; ++at) {
+  template <class Real>
+  KARPOS_INLINE void gather(int atom, Vec& force, Details* details) const {
+    constexpr int width = pack_width<Real>;
+    for (int at = chains.offsets[atom], end = chains.offsets[atom + 1]; at < end; ++at) {
       const int membership = chains.memberships[at];
+      const unsigned term = Membership::term(membership);
+      const Real* const own =
+          static_cast<const Real*>(values) + std::int64_t{term / width} * outputs * width + term % width;
       if (details == nullptr) {
-        force = force + load_vector<double>(
-                            results_of(membership) + 3 * width * Membership::member(membership), width);
+        force = force + load_vector<double>(own + 3 * width * Membership::member(membership), width);
       } else {
         for (int part = 0; part < detail_count; ++part)
-          details[atom].values[part] += results_of(membership)[part * width] / static_cast<double>(length);
+          details[atom].values[part] += own[part * width] / static_cast<double>(length);
       }
     }
-    forces[atom] = force;
   }
 };
 
+struct GatherChains {
+  static constexpr int most_kinds = 5;
+
+  Vec* forces;
+  Details* details;  ///< If not null, these are gathered instead.
+  int count = 0;
+  ChainResults kinds[most_kinds]{};
+
+  KARPOS_INLINE void operator()(int atom) const {
+    Vec force{};
+    KARPOS_UNROLL
+    for (int kind = 0; kind < most_kinds; ++kind) {
+      if (kind >= count) break;
+      kinds[kind].are_floats ? kinds[kind].gather<float>(atom, force, details)
+                             : kinds[kind].gather<double>(atom, force, details);
+    }
+    if (force.x != 0 || force.y != 0 || force.z != 0) forces[atom] = forces[atom] + force;
+  }
+};
+
+struct ChainKind {
+  Chains chains;
+  std::function<ChainResults(const Chains::View&, const Atoms&, Wanted, Tally&)> evaluate;
+};
+
 template <class Real, class Shape>
-class ChainTerm final : public Term {
+struct Evaluator {
+  std::string label;
+  Sum energy;
+  Shape shape;
+  Buffer<Real> coefficients, results{};
+
+  ChainResults operator()(const Chains::View& chains, const Atoms& atoms, Wanted wanted, Tally& tally) {
+    using Kernel = EvaluateChains<Real, Shape>;
+    const int packs = divide_up(chains.count, Kernel::width);
+    make_room(results, "md::chain_results", std::size_t{Kernel::outputs} * packs * Kernel::width);
+    tally.add(label, packs, detail_sums(energy),
+              Kernel{shape, chains, coefficients.data(), atoms.position.data(), atoms.lengths,
+                     same_on_all_axes(1) / atoms.lengths, atoms.own, wanted == Wanted::measurement,
+                     results.data()});
+    return {chains, results.data(), std::is_same_v<Real, float>, Kernel::outputs, Shape::atoms};
+  }
+};
+
+class BondedTerm final : public Term {
  public:
-  ChainTerm(const char* label, Sum energy, const TermTable& table, int all_atoms, Shape shape)
-      : label_(label),
-        energy_(energy),
-        shape_(std::move(shape)),
-        coefficients_(
-            to_device(label, std::vector<Real>(table.coefficients.begin(), table.coefficients.end()))),
-        chains_(table, Shape::atoms, all_atoms) {}
+  explicit BondedTerm(std::vector<ChainKind> kinds) : kinds_(std::move(kinds)) {}
 
   bool rebuild(const Atoms& atoms, const Surroundings& around) override {
-    return chains_.rebuild(atoms, around.places);
+    return std::ranges::all_of(kinds_,
+                               [&](ChainKind& kind) { return kind.chains.rebuild(atoms, around.places); });
   }
 
   void add(const Atoms& atoms, Wanted wanted, Details* details, Tally& tally) override {
-    using Kernel = EvaluateChains<Real, Shape>;
-    const Chains::View chains = chains_.view();
-    const int packs = divide_up(chains.count, Kernel::width);
-    const bool is_measuring = wanted == Wanted::measurement;
-    make_room(results_, "md::chain_results", std::size_t{Kernel::outputs} * packs * Kernel::width);
-    tally.add(label_, packs, detail_sums(energy_),
-              Kernel{shape_, chains, coefficients_.data(), atoms.position.data(), atoms.lengths,
-                     same_on_all_axes(1) / atoms.lengths, atoms.own, is_measuring, results_.data()});
-    if (is_measuring && details == nullptr) return;
-    for_each_index("md::gather_chains", atoms.own,
-                   GatherChains<Real>{chains, results_.data(), Kernel::outputs, Shape::atoms,
-                                      atoms.force.data(), details});
+    GatherChains gather{atoms.force.data(), details};
+    for (ChainKind& kind : kinds_)
+      gather.kinds[gather.count++] = kind.evaluate(kind.chains.view(), atoms, wanted, tally);
+    if (gather.count > 0 && (wanted != Wanted::measurement || details != nullptr))
+      for_each_index("md::gather_chains", atoms.own, gather);
   }
 
  private:
-  std::string label_;
-  Sum energy_;
-  Shape shape_;
-  Buffer<Real> coefficients_, results_;
-  Chains chains_;
+  std::vector<ChainKind> kinds_;
 };
 
 }  // namespace
 
 template <class Real>
-std::vector<std::unique_ptr<Term>> make_bonded_terms(const Model& model, const Interactions& interactions) {
-  std::vector<std::unique_ptr<Term>> terms;
+std::unique_ptr<Term> make_bonded_term(const Model& model, const Interactions& interactions) {
+  std::vector<ChainKind> kinds;
   const auto add = [&](auto real, const char* label, Sum energy, const TermTable& table, auto shape) {
-    using Made = ChainTerm<decltype(real), decltype(shape)>;
-    if (!table.rows.empty())
-      terms.push_back(std::make_unique<Made>(label, energy, table, model.system.size(), shape));
+    if (table.rows.empty()) return;
+    const std::vector<decltype(real)> coefficients(table.coefficients.begin(), table.coefficients.end());
+    kinds.push_back(
+        {Chains(table, shape.atoms, model.system.size()),
+         Evaluator<decltype(real), decltype(shape)>{label, energy, shape, to_device(label, coefficients)}});
   };
   add(Real(), "md::bonds", bond_energy, interactions.bonds, Bond());
   add(Real(), "md::angles", angle_energy, interactions.angles, Angle());
@@ -163,10 +185,10 @@ std::vector<std::unique_ptr<Term>> make_bonded_terms(const Model& model, const I
     add(double(), "md::special_charges", real_energy, interactions.special_charges,
         SpecialCharges{OwnedScreening<double>(model.ewald->splitting, model.field.coulomb_cutoff)});
   }
-  return terms;
+  return std::make_unique<BondedTerm>(std::move(kinds));
 }
 
-template std::vector<std::unique_ptr<Term>> make_bonded_terms<float>(const Model&, const Interactions&);
-template std::vector<std::unique_ptr<Term>> make_bonded_terms<double>(const Model&, const Interactions&);
+template std::unique_ptr<Term> make_bonded_term<float>(const Model&, const Interactions&);
+template std::unique_ptr<Term> make_bonded_term<double>(const Model&, const Interactions&);
 
 }  // namespace karpos::md

@@ -9,6 +9,6 @@ namespace karpos::md {
 /// The bonds, angles, dihedrals and special pairs that the system has. The first two are worked out in
 /// `Real`.
 template <class Real>
-std::vector<std::unique_ptr<Term>> make_bonded_terms(const Model& model, const Interactions& interactions);
+std::unique_ptr<Term> make_bonded_term(const Model& model, const Interactions& interactions);
 
 }  // namespace karpos::md

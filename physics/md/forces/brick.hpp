@@ -53,6 +53,10 @@ struct Stencil {
   }
 };
 
+/// On a GPU, so many threads share a charge. Each takes the points of one height, so that they touch memory
+/// side by side.
+inline constexpr int threads_of_charge = on_gpu ? 8 : 1;
+
 /// A rank's charges and its brick.
 struct ChargeView {
   const Charge* charges;
@@ -66,27 +70,40 @@ struct ChargeView {
     return {positions[charge.atom][axis] * inverse_lengths[axis] + 0.5, brick[axis]};
   }
 
-  /// Calls `visit(place, weight)` for the points around a charge that lie in some planes of the brick.
+  /// Calls `visit(place, weight)` for the points around a charge that lie in some planes of the brick, and
+  /// are the share of this one of its threads.
   template <int order, class Visit>
-  KARPOS_INLINE void for_each_point(const Charge& charge, Interval planes, const Visit& visit) const {
+  KARPOS_INLINE void for_each_point(const Charge& charge, Interval planes, int thread,
+                                    const Visit& visit) const {
     const auto x = stencil<order>(charge, 0);
     bool touches = false;
     KARPOS_UNROLL
     for (int i = 0; i < order; ++i) touches |= planes.contains(x.places[i]);
     if (!touches) return;
     const auto y = stencil<order>(charge, 1), z = stencil<order>(charge, 2);
+    constexpr int heights = on_gpu ? 1 : order;
+    auto own = z;
+    if constexpr (on_gpu) {
+      if (thread >= order) return;
+      KARPOS_UNROLL
+      for (int k = 1; k < order; ++k) {
+        own.places[0] = k == thread ? z.places[k] : own.places[0];
+        own.weights[0] = k == thread ? z.weights[k] : own.weights[0];
+      }
+    }
     for (int i = 0; i < order; ++i) {
-      for (int j = 0; j < order && planes.contains(x.places[i]); ++j) {
+      if (!on_gpu && !planes.contains(x.places[i])) continue;
+      for (int j = 0; j < order; ++j) {
         const int row = (x.places[i] * brick.y.count + y.places[j]) * brick.z.count;
         KARPOS_UNROLL
-        for (int k = 0; k < order; ++k) visit(row + z.places[k], x.weights[i] * y.weights[j] * z.weights[k]);
+        for (int k = 0; k < heights; ++k)
+          visit(row + own.places[k], x.weights[i] * y.weights[j] * own.weights[k]);
       }
     }
   }
 };
 
-/// Sums in fixed point, so that their order does not matter. A GPU thread takes a charge, and a CPU thread
-/// planes.
+/// Sums in fixed point, so that their order does not matter. A CPU thread takes planes.
 template <int order>
 struct Spread {
   ChargeView view;
@@ -96,16 +113,18 @@ struct Spread {
 
   KARPOS_INLINE void operator()(int item) const {
     const Interval planes = Interval::share(view.brick.x.count, on_gpu ? 1 : threads, on_gpu ? 0 : item);
-    for (int at = on_gpu ? item : 0; at < (on_gpu ? item + 1 : view.count); ++at) {
+    const int first = on_gpu ? item / threads_of_charge : 0;
+    for (int at = first; at < (on_gpu ? first + 1 : view.count); ++at) {
       const Charge charge = view.charges[at];
-      view.for_each_point<order>(charge, planes, [&](int place, double weight) KARPOS_INLINED {
-        const auto amount = static_cast<std::int64_t>(scale * charge.charge * weight);
-        if constexpr (on_gpu) {
-          Kokkos::atomic_add(&density[place], amount);
-        } else {
-          density[place] += amount;
-        }
-      });
+      view.for_each_point<order>(
+          charge, planes, item % threads_of_charge, [&](int place, double weight) KARPOS_INLINED {
+            const auto amount = static_cast<std::int64_t>(scale * charge.charge * weight);
+            if constexpr (on_gpu) {
+              Kokkos::atomic_add(&density[place], amount);
+            } else {
+              density[place] += amount;
+            }
+          });
     }
   }
 };
@@ -122,12 +141,18 @@ struct Interpolate {
   double self_energy;  ///< Of a unit charge.
 
   KARPOS_INLINE void operator()(int item) const {
-    const Charge charge = view.charges[item];
+    // Whole warps are launched, as they add up together.
+    const int number = item / threads_of_charge, thread = item % threads_of_charge;
+    const Charge charge = view.charges[min(number, view.count - 1)];
     Complex<double> one(0), two(0);
-    view.for_each_point<order>(charge, {0, view.brick.x.count}, [&](int place, double weight) KARPOS_INLINED {
-      one += weight * first[place];
-      two += weight * second[place];
-    });
+    view.for_each_point<order>(charge, {0, view.brick.x.count}, thread,
+                               [&](int place, double weight) KARPOS_INLINED {
+                                 one += weight * first[place];
+                                 two += weight * second[place];
+                               });
+    one = Complex<double>(warp_sum<threads_of_charge>(one.real()), warp_sum<threads_of_charge>(one.imag()));
+    two = Complex<double>(warp_sum<threads_of_charge>(two.real()), warp_sum<threads_of_charge>(two.imag()));
+    if (thread > 0 || number >= view.count) return;
     if (details == nullptr) {
       forces[charge.atom] = forces[charge.atom] + charge.charge * Vec{one.real(), one.imag(), two.real()};
       return;

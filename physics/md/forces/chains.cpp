@@ -84,13 +84,13 @@ Chains::Chains(const TermTable& table, int length, int all_atoms)
 bool Chains::rebuild(const Atoms& atoms, const int* places) {
   make_room(first_terms_, "md::first_terms", atoms.own + 1);
   make_room(offsets_, "md::membership_offsets", atoms.own + 1);
+  const bool has_all = atoms.own + 1 == all_offsets_.extent_int(0);
   const auto run = [&](ChainLists::Pass pass) {
-    for_each_index(
-        "md::list_chains", atoms.own,
-        ChainLists{pass, length_, all_atoms_.data(), all_rows_.data(), all_offsets_.data(),
-                   all_memberships_.data(), atoms.index.data(), places, atoms.own, atoms.count,
-                   atoms.own + 1 == all_offsets_.extent_int(0), first_terms_.data(), offsets_.data(),
-                   local_terms_.data(), missing_.data(), atoms_.data(), rows_.data(), memberships_.data()});
+    for_each_index("md::list_chains", atoms.own,
+                   ChainLists{pass, length_, all_atoms_.data(), all_rows_.data(), all_offsets_.data(),
+                              all_memberships_.data(), atoms.index.data(), places, atoms.own, atoms.count,
+                              has_all, first_terms_.data(), offsets_.data(), local_terms_.data(),
+                              missing_.data(), atoms_.data(), rows_.data(), memberships_.data()});
   };
   run(ChainLists::count_terms);
   count_ = counts_to_offsets(first_terms_.data(), atoms.own);
@@ -99,7 +99,7 @@ bool Chains::rebuild(const Atoms& atoms, const int* places) {
   make_room(memberships_, "md::memberships", counts_to_offsets(offsets_.data(), atoms.own));
   run(ChainLists::list_terms);
   run(ChainLists::list_memberships);
-  if (to_host(missing_).front() == 0) return true;
+  if (has_all || to_host(missing_).front() == 0) return true;
   Kokkos::deep_copy(missing_, 0);
   return false;
 }

@@ -169,7 +169,7 @@ class MeshTerm final : public Term {
     const int threads = processor_count();
     std::int64_t* const target = (is_shared ? brick_density_ : density_).data();
     with_order(ewald_.order, [&](auto order) {
-      for_each_index("md::spread", on_gpu ? count_ : threads,
+      for_each_index("md::spread", on_gpu ? count_ * threads_of_charge : threads,
                      Spread<decltype(order)::value>{view, fixed_scale_, threads, target});
     });
     if (is_shared)
@@ -194,7 +194,7 @@ class MeshTerm final : public Term {
     const auto& fields = ranks_.size() > 1 ? brick_fields_ : fields_;
     with_order(ewald_.order, [&](auto order) {
       for_each_index(
-          "md::interpolate", count_,
+          "md::interpolate", round_up(count_ * threads_of_charge, warp_size),
           Interpolate<decltype(order)::value>{view, fields[0].data(), fields[1].data(), atoms.force.data(),
                                               details, first_detail, self_energy()});
     });

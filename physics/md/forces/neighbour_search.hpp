@@ -94,6 +94,7 @@ template <class T>
 struct Search {
   using Real = LaneOf<T>;
   static constexpr int width = width_of<T>;
+  static constexpr int tried_together = 8;  ///< Single atoms; so many slots past the last may be read.
 
   ListView<T> list;
   Cells cells;
@@ -111,17 +112,42 @@ struct Search {
     int lengths[width];
   };
 
-  KARPOS_INLINE void try_cluster(Group& group, int own, int other) const {
-    const std::uint32_t allowed = list.is_half && other < own ? ~list.own_lanes[other] : ~0U;
-    if (list.is_half && (allowed & ((1U << width) - 1)) == 0) return;
-    const Vector<T> there = load_vector<T>(list.cluster(other), width);
-    const T limit(static_cast<Real>(radius * radius));
+  KARPOS_INLINE std::uint32_t lanes_near(const Vector<Real>& place, const Vector<T>& there) const {
+    const Vector<T> apart = place.template as<T>() - there;
+    return lanes_below(dot(apart, apart), T(static_cast<Real>(radius * radius)));
+  }
+
+  KARPOS_INLINE void try_packs(Group& group, int own, int first, int end) const {
     const int capacity = list.capacity;
-    for (int member = 0; member < (list.is_half ? group.size : 1); ++member) {
-      const Vector<T> apart = group.places[member].template as<T>() - there;
-      const std::uint32_t lanes =
-          lanes_below(dot(apart, apart), limit) & (other == own ? group.partners[member] : allowed);
-      group.rows[member].append(group.lengths[member], capacity, {other, lanes});
+    for (int other = first; other < end; ++other) {
+      const std::uint32_t allowed = other < own ? ~list.own_lanes[other] : ~0U;
+      if ((allowed & ((1U << width) - 1)) == 0) continue;
+      const Vector<T> there = load_vector<T>(list.cluster(other), width);
+      for (int member = 0; member < group.size; ++member) {
+        const std::uint32_t lanes =
+            lanes_near(group.places[member], there) & (other == own ? group.partners[member] : allowed);
+        group.rows[member].append(group.lengths[member], capacity, {other, lanes});
+      }
+    }
+  }
+
+  /// A word of bits is filled first, so that the threads of a warp stay together while they load.
+  KARPOS_INLINE void try_atoms(Group& group, int own, int first, int end) const {
+    for (; first < end; first += 32) {
+      const int count = min(32, end - first);
+      std::uint32_t near = 0;
+      for (int tried = 0; tried < count; tried += tried_together) {
+        const Real* const others = list.cluster(first + tried);
+        std::uint32_t some = 0;
+        KARPOS_UNROLL
+        for (int other = 0; other < tried_together; ++other)
+          some |= lanes_near(group.places[0], load_vector<T>(others + 4 * other, 1)) << other;
+        near |= some << tried;
+      }
+      near &= ~0U >> (32 - count);
+      if (own >= first && own < first + count) near &= ~(1U << (own - first));
+      for (; near != 0; near &= near - 1)
+        group.rows[0].append(group.lengths[0], list.capacity, {first + first_lane(near), 1});
     }
   }
 
@@ -166,12 +192,17 @@ struct Search {
         const double squared_height = radius * radius - gap(0, x) * gap(0, x) - gap(1, y) * gap(1, y);
         if (squared_height < 0 || (skips_earlier && column[cells.counts.z] <= cluster * width)) continue;
         const double height = sqrt(static_cast<float>(squared_height));
-        const int end = divide_up(column[cells.along(2, box.high.z + height) + 1], width);
-        for (int other = column[cells.along(2, box.low.z - height)] / width; other < end; ++other)
-          try_cluster(group, cluster, other);
+        const int first = column[cells.along(2, box.low.z - height)] / width,
+                  end = divide_up(column[cells.along(2, box.high.z + height) + 1], width);
+        if constexpr (ListView<T>::is_half) {
+          try_packs(group, cluster, first, end);
+        } else {
+          try_atoms(group, cluster, first, end);
+        }
       }
     }
     for (int member = 0; member < (list.is_half ? group.size : 1); ++member) {
+      group.rows[member].close(group.lengths[member], list.capacity);
       list.lengths[first_row + member] = group.lengths[member];
       list.ends[first_row + member] = group.rows[member].cluster;
       if (group.lengths[member] >= list.capacity) Kokkos::atomic_fetch_max(longest, group.lengths[member]);
@@ -199,16 +230,21 @@ struct Exclude {
     const auto here = load_vector<Real>(list.slot(slot), list.width);
     auto entries = list.row(row);
     for (int at = 0, length = list.lengths[row]; at < length; ++at) {
-      const Neighbours entry = entries.read(at);
-      const int start = entry.cluster * list.width;
-      for (std::uint32_t suspects =
-               entry.lanes & lanes_below(abs(load<T>(rough_indices + start) - middle), spread);
-           suspects != 0; suspects &= suspects - 1) {
-        const int lane = first_lane(suspects), index = list.indices[start + lane];
-        if (partners[lower_bound(partners, first, end - 1, index)] != index) continue;
-        const auto apart = here - load_vector<Real>(list.cluster(entry.cluster) + lane, list.width);
-        if (2 * abs(apart.x) <= lengths.x && 2 * abs(apart.y) <= lengths.y && 2 * abs(apart.z) <= lengths.z)
-          entries.drop(at, lane);
+      Neighbours found[ListView<T>::bundled];
+      entries.read(at, found);
+      KARPOS_UNROLL
+      for (Neighbours& entry : found)
+        entry.lanes &= lanes_below(abs(load<T>(rough_indices + entry.cluster * list.width) - middle), spread);
+      KARPOS_UNROLL
+      for (int entry = 0; entry < list.bundled; ++entry) {
+        const int cluster = found[entry].cluster;
+        for (std::uint32_t suspects = found[entry].lanes; suspects != 0; suspects &= suspects - 1) {
+          const int lane = first_lane(suspects), index = list.indices[cluster * list.width + lane];
+          if (partners[lower_bound(partners, first, end - 1, index)] != index) continue;
+          const auto apart = here - load_vector<Real>(list.cluster(cluster) + lane, list.width);
+          if (2 * abs(apart.x) <= lengths.x && 2 * abs(apart.y) <= lengths.y && 2 * abs(apart.z) <= lengths.z)
+            entries.drop(at, entry, lane);
+        }
       }
     }
   }

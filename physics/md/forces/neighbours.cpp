@@ -74,7 +74,7 @@ void NeighbourList<T>::fill_slots(const Atoms& atoms, int slots) {
     return buffer.data();
   };
   view_.clusters = slots / view_.width;
-  view_.packs = room(packs_, "md::packs", std::size_t{4} * slots);
+  view_.packs = room(packs_, "md::packs", std::size_t{4} * (slots + Search<T>::tried_together));
   view_.images = room(images_, "md::images", slots);
   view_.indices = room(indices_, "md::slot_indices", slots);
   view_.own_lanes = room(own_lanes_, "md::own_lanes", view_.clusters);
@@ -93,12 +93,13 @@ template <class T>
 void NeighbourList<T>::find_neighbours(const Cells& cells, const Region& block, double radius,
                                        double density) {
   const Region inner{block.low + same_on_all_axes(radius), block.high - same_on_all_axes(radius)};
-  const double expected = 4.2 * density * std::pow(radius, 3) / view_.width;
-  for (int longest = view_.capacity > 0 ? view_.capacity - 1 : static_cast<int>(std::min(expected, 1e3));
+  const double expected = 4.2 * density * std::pow(radius, 3) / (view_.width * view_.bundled);
+  for (int longest = view_.capacity > 0 ? view_.capacity - 1
+                                        : static_cast<int>(std::min(expected, 1e3 / view_.bundled));
        longest >= 0;) {
     if (longest >= view_.capacity) view_.capacity = longest + longest / 32 + 2;
-    make_room(entries_, "md::neighbours", std::size_t{1} * round_up(view_.rows, warp_size) * view_.capacity);
-    view_.entries = entries_.data();
+    make_room(bundles_, "md::neighbours", std::size_t{1} * round_up(view_.rows, warp_size) * view_.capacity);
+    view_.bundles = bundles_.data();
     longest = -1;
     copy_bytes(longest_.data(), &longest, sizeof longest);
     for_each_index("md::find_neighbours", view_.clusters,

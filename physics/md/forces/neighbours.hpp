@@ -23,7 +23,8 @@ struct ListView {
   using Real = LaneOf<T>;
   static constexpr int width = width_of<T>;
   static constexpr bool is_half = width > 1;
-  using Entry = typename Row<width>::Entry;
+  using Bundle = typename Row<width>::Bundle;
+  static constexpr int bundled = Row<width>::bundled;
 
   /// For each cluster a pack of x, y, z and a tag: a charge, or the bits of a class.
   Real* packs;
@@ -31,9 +32,9 @@ struct ListView {
   int* indices;              ///< Of each slot's atom.
   std::uint32_t* own_lanes;  ///< Of each cluster.
   int* first_rows;           ///< Of each cluster.
-  int *slots, *lengths;      ///< Of each row.
+  int *slots, *lengths;      ///< Of each row. Lengths and the capacity count bundles.
   int *starts, *ends;        ///< The cluster that each row steps from, and its last.
-  Entry* entries;
+  Bundle* bundles;
   int clusters, rows, capacity;
 
   KARPOS_INLINE Real* cluster(std::int64_t number) const {
@@ -44,7 +45,7 @@ struct ListView {
   KARPOS_INLINE Real* slot(unsigned number) const { return cluster(number / width) + number % width; }
 
   KARPOS_INLINE Row<width> row(int number) const {
-    return {entries + std::int64_t{number / warp_size} * warp_size * capacity + number % warp_size,
+    return {bundles + std::int64_t{number / warp_size} * warp_size * capacity + number % warp_size,
             starts[number]};
   }
 };
@@ -77,7 +78,7 @@ class NeighbourList {
   Buffer<int> image_offsets_, indices_, first_rows_, slots_, starts_, ends_, lengths_, longest_;
   Buffer<Image> found_, images_;
   Buffer<std::uint32_t> own_lanes_;
-  Buffer<typename ListView<T>::Entry> entries_;
+  Buffer<typename ListView<T>::Bundle> bundles_;
   CellSort sorter_;
   ListView<T> view_{};
 };

@@ -24,6 +24,35 @@ struct PairInFlight {
   T tags, squared, near;
 };
 
+/// Takes `count` items through three stages. One pair is a chain of some twenty operations, longer than a CPU
+/// looks ahead, so three overlap. They trade roles instead of being copied, which would send them through
+/// memory.
+template <class Item, class First, class Second, class Third>
+KARPOS_INLINE void overlap_stages(int count, const First& first, const Second& second, const Third& third) {
+  Item a, b, c;
+  const auto turn = [&](Item& oldest, Item& newer, Item& newest, int at) KARPOS_INLINED {
+    if (at >= count) {
+      second(newer);
+      third(oldest);
+      third(newer);
+      return false;
+    }
+    first(newest, at);
+    second(newer);
+    third(oldest);
+    return true;
+  };
+  if (count > 0) {
+    first(a, 0);
+    second(a);
+    if (count == 1) third(a);
+  }
+  if (count > 1) {
+    first(b, 1);
+    for (int at = 2; turn(a, b, c, at) && turn(b, c, a, at + 1) && turn(c, a, b, at + 2);) at += 3;
+  }
+}
+
 /// With a half list, the other atoms' parts go to `reactions`, which holds packs of outputs for each cluster.
 template <Wanted wanted, class T, class Law>
 KARPOS_INLINE void sum_row(const ListView<T> list, const Law& law, int row, LaneOf<T>* reactions,
@@ -37,8 +66,8 @@ KARPOS_INLINE void sum_row(const ListView<T> list, const Law& law, int row, Lane
   KARPOS_UNROLL
   for (T& sum : sums) sum = T(0);
 
-  const auto locate = [&](PairInFlight<T>& pair, int at) KARPOS_INLINED {
-    pair.entry = entries.read(at);
+  const auto locate = [&](PairInFlight<T>& pair, Neighbours entry) KARPOS_INLINED {
+    pair.entry = entry;
     const auto* const other = list.cluster(pair.entry.cluster);
     pair.apart.x = here.x - load<T>(other);
     pair.apart.y = here.y - load<T>(other + width);
@@ -69,31 +98,29 @@ KARPOS_INLINE void sum_row(const ListView<T> list, const Law& law, int row, Lane
     }
   };
 
-  // One entry is a chain of some twenty operations, longer than a processor looks ahead, so three overlap.
-  // They trade roles instead of being copied, which would send them through memory.
   const int length = list.lengths[row];
-  PairInFlight<T> a, b, c;
-  const auto turn = [&](PairInFlight<T>& oldest, PairInFlight<T>& newer, PairInFlight<T>& newest, int at)
-                        KARPOS_INLINED {
-                          if (at >= length) {
-                            invert(newer);
-                            finish(oldest);
-                            finish(newer);
-                            return false;
-                          }
-                          locate(newest, at);
-                          invert(newer);
-                          finish(oldest);
-                          return true;
-                        };
-  if (length > 0) {
-    locate(a, 0);
-    invert(a);
-    if (length == 1) finish(a);
-  }
-  if (length > 1) {
-    locate(b, 1);
-    for (int at = 2; turn(a, b, c, at) && turn(b, c, a, at + 1) && turn(c, a, b, at + 2);) at += 3;
+  Neighbours found[ListView<T>::bundled];
+  if constexpr (ListView<T>::is_half) {
+    const auto read = [&](PairInFlight<T>& pair, int at) KARPOS_INLINED {
+      entries.read(at, found);
+      locate(pair, found[0]);
+    };
+    overlap_stages<PairInFlight<T>>(length, read, invert, finish);
+  } else {
+    // A small system has too few warps to hide a load, so all of a bundle's and the next bundle start at
+    // once.
+    auto next = entries.bundle(0);
+    for (int at = 0; at < length; ++at) {
+      entries.unpack(next, found);
+      next = entries.bundle(min(at + 1, length - 1));
+      PairInFlight<T> pairs[ListView<T>::bundled];
+      KARPOS_UNROLL
+      for (int pair = 0; pair < list.bundled; ++pair) locate(pairs[pair], found[pair]);
+      KARPOS_UNROLL
+      for (auto& pair : pairs) invert(pair);
+      KARPOS_UNROLL
+      for (const auto& pair : pairs) finish(pair);
+    }
   }
   KARPOS_UNROLL
   for (int output = 0; output < outputs; ++output) totals[output] = add_lanes(sums[output]);
@@ -161,8 +188,8 @@ struct HalfRows {
       store(reactions + pack * width, T(0));
     for (int row = window.first_row; row < window.end_row; ++row) {
       // The processor does not foresee the gaps between rows.
-      constexpr int rows_ahead = 4, line = 64 / sizeof(*list.entries);
-      const auto* const later = list.row(min(row + rows_ahead, window.end_row - 1)).entries;
+      constexpr int rows_ahead = 4, line = 64 / sizeof(*list.bundles);
+      const auto* const later = list.row(min(row + rows_ahead, window.end_row - 1)).bundles;
       prefetch(later);
       prefetch(later + line);
       // Adding the totals to the window now would hold up the next row, which starts with the same cluster.

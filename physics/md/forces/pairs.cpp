@@ -87,23 +87,30 @@ struct CountPairs {
   KARPOS_INLINE void operator()(int row) const {
     const int slot = list.slots[row];
     if (list.indices[slot] % census.stride != census.phase) return;
-    const int type = census.type_of_index[list.indices[slot]];
-    const Vec here = load_vector<double>(list.slot(slot), list.width);
+    std::int64_t* const counts =
+        census.counts + std::int64_t{row} * census.copies / list.rows * census.histograms * census.bins;
     auto entries = list.row(row);
     for (int at = 0; at < list.lengths[row]; ++at) {
-      const Neighbours entry = entries.read(at);
-      for (std::uint32_t lanes = entry.lanes; lanes != 0; lanes &= lanes - 1) {
-        const int lane = first_lane(lanes), other = entry.cluster * list.width + lane;
-        const Vec apart = here - load_vector<double>(list.slot(other), list.width);
-        const double bin = sqrt(dot(apart, apart)) * bins_per_length;
-        if (bin >= census.bins) continue;
-        const int other_type = census.type_of_index[list.indices[other]];
-        const std::int64_t orders = list.is_half && (list.own_lanes[entry.cluster] >> lane & 1) != 0 ? 2 : 1;
-        for (int histogram = 0; histogram < census.histograms; ++histogram) {
-          const int one = census.types[2 * histogram], two = census.types[2 * histogram + 1];
-          if (one < 0 || (one == type && two == other_type) || (two == type && one == other_type))
-            Kokkos::atomic_add(&census.counts[histogram * census.bins + static_cast<int>(bin)], orders);
-        }
+      Neighbours found[ListView<T>::bundled];
+      entries.read(at, found);
+      for (const Neighbours& entry : found) count(slot, entry, counts);
+    }
+  }
+
+  KARPOS_INLINE void count(int slot, const Neighbours& entry, std::int64_t* counts) const {
+    const int type = census.type_of_index[list.indices[slot]];
+    const Vec here = load_vector<double>(list.slot(slot), list.width);
+    for (std::uint32_t lanes = entry.lanes; lanes != 0; lanes &= lanes - 1) {
+      const int lane = first_lane(lanes), other = entry.cluster * list.width + lane;
+      const Vec apart = here - load_vector<double>(list.slot(other), list.width);
+      const double bin = sqrt(dot(apart, apart)) * bins_per_length;
+      if (bin >= census.bins) continue;
+      const int other_type = census.type_of_index[list.indices[other]];
+      const std::int64_t orders = list.is_half && (list.own_lanes[entry.cluster] >> lane & 1) != 0 ? 2 : 1;
+      for (int histogram = 0; histogram < census.histograms; ++histogram) {
+        const int one = census.types[2 * histogram], two = census.types[2 * histogram + 1];
+        if (one < 0 || (one == type && two == other_type) || (two == type && one == other_type))
+          Kokkos::atomic_add(&counts[histogram * census.bins + static_cast<int>(bin)], orders);
       }
     }
   }

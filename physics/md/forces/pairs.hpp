@@ -8,6 +8,9 @@ namespace karpos::md {
 
 /// Counts of ordered pairs by distance, up to the cut-off. Excluded pairs are not counted.
 struct PairCensus {
+  /// Stretches of rows count into copies of their own, so that threads do not queue for one bin.
+  static constexpr int copies = 64;
+
   int bins;
   int stride, phase;  ///< Only the rows of every so many atoms are counted.
   const int* type_of_index;

@@ -12,62 +12,100 @@ struct Neighbours {
   std::uint32_t lanes;
 };
 
-/// The lists are much of the memory, so an entry holds only the step from the cluster before, and its lanes.
-template <int width>
-struct RowEntry {
-  static constexpr int longest_step = 0xffff;
-  std::uint16_t step_bits, lane_bits;
-
-  KARPOS_INLINE static RowEntry of(int step, std::uint32_t lanes) {
-    return {static_cast<std::uint16_t>(step), static_cast<std::uint16_t>(lanes)};
-  }
-  KARPOS_INLINE int step() const { return step_bits; }
-  KARPOS_INLINE std::uint32_t lanes() const { return lane_bits; }
-};
-
-template <>
-struct RowEntry<1> {
-  static constexpr int longest_step = 0x7fff;
-  std::uint16_t bits;
-
-  KARPOS_INLINE static RowEntry of(int step, std::uint32_t lanes) {
-    return {static_cast<std::uint16_t>(2 * step + lanes)};
-  }
-  KARPOS_INLINE int step() const { return bits >> 1; }
-  KARPOS_INLINE std::uint32_t lanes() const { return bits & 1U; }
-};
-
-/// An atom's neighbours, by rising cluster, to be written or read in order. Entries lie `warp_size` apart, so
-/// that a warp reads its rows side by side.
+/// An atom's neighbours, by rising cluster, to be written or read in order. The lists are much of the memory,
+/// so an entry holds only the step from the cluster before, and its lanes.
 template <int width>
 struct Row {
-  using Entry = RowEntry<width>;
-  Entry* entries;
+  struct Bundle {
+    std::uint16_t step, lanes;
+  };
+
+  /// Entries in a `Bundle`, which is read or written at once.
+  static constexpr int bundled = 1;
+  static constexpr int longest_step = 0xffff;
+
+  Bundle* bundles;
   int cluster;  ///< Of the last entry so far.
 
-  KARPOS_INLINE Neighbours read(int at) {
-    constexpr int entries_ahead = 8;
-    if (on_gpu) prefetch(entries + (at + entries_ahead) * warp_size);
-    const Entry& entry = entries[at * warp_size];
-    cluster += entry.step();
-    return {cluster, entry.lanes()};
+  KARPOS_INLINE void read(int at, Neighbours* found) {
+    cluster += bundles[at].step;
+    *found = {cluster, bundles[at].lanes};
   }
 
-  KARPOS_INLINE void drop(int at, int lane) const {
-    Entry& entry = entries[at * warp_size];
-    entry = Entry::of(entry.step(), entry.lanes() & ~(1U << lane));
-  }
+  KARPOS_INLINE void drop(int at, int /*entry*/, int lane) const { bundles[at].lanes &= ~(1U << lane); }
 
-  /// It counts on past the capacity, but then only writes over the last entry. A CPU writes an empty entry
-  /// too, without counting it, which saves a branch.
+  /// It counts on past the capacity, but then only writes over the last bundle. An empty entry is written
+  /// too, without being counted, which saves a branch.
   KARPOS_INLINE void append(int& length, int capacity, Neighbours found) {
-    if (on_gpu && found.lanes == 0) return;
-    for (; __builtin_expect(found.cluster - cluster > Entry::longest_step, 0); cluster += Entry::longest_step)
-      entries[min(length++, capacity - 1) * warp_size] = Entry::of(Entry::longest_step, 0);
+    for (; __builtin_expect(found.cluster - cluster > longest_step, 0); cluster += longest_step)
+      bundles[min(length++, capacity - 1)] = {longest_step, 0};
     const int step = found.cluster - cluster, is_kept = found.lanes != 0 ? 1 : 0;
-    entries[min(length, capacity - 1) * warp_size] = Entry::of(step, found.lanes);
+    bundles[min(length, capacity - 1)] = {static_cast<std::uint16_t>(step),
+                                          static_cast<std::uint16_t>(found.lanes)};
     length += is_kept;
     cluster += step & -is_kept;
+  }
+
+  KARPOS_INLINE void close(int& /*length*/, int /*capacity*/) {}
+};
+
+/// A row of single atoms. An entry is 15 bits of step and one lane. Bundles lie `warp_size` apart, so that a
+/// warp reads its rows side by side.
+template <>
+struct Row<1> {
+  struct alignas(16) Bundle {
+    std::uint32_t words[4];
+  };
+
+  static constexpr int bundled = 8;
+  static constexpr int longest_step = 0x7fff;
+
+  Bundle* bundles;
+  int cluster;
+  Bundle filling{};  ///< Entries are shifted in from the top.
+  int filled = 0;
+
+  KARPOS_INLINE Bundle bundle(int at) const {
+    if (on_gpu) prefetch(bundles + (at + 2) * warp_size);
+    return bundles[at * warp_size];
+  }
+
+  KARPOS_INLINE void read(int at, Neighbours* found) { unpack(bundle(at), found); }
+
+  KARPOS_INLINE void unpack(const Bundle packed, Neighbours* found) {
+    KARPOS_UNROLL
+    for (int entry = 0; entry < bundled; ++entry) {
+      const std::uint32_t bits = packed.words[entry / 2] >> entry % 2 * 16;
+      cluster += static_cast<int>(bits & longest_step);
+      found[entry] = {cluster, bits >> 15 & 1};
+    }
+  }
+
+  KARPOS_INLINE void drop(int at, int entry, int /*lane*/) const {
+    bundles[at * warp_size].words[entry / 2] &= ~(0x8000U << entry % 2 * 16);
+  }
+
+  KARPOS_INLINE void append(int& length, int capacity, Neighbours found) {
+    for (; __builtin_expect(found.cluster - cluster > longest_step, 0); cluster += longest_step)
+      push(length, capacity, longest_step);
+    push(length, capacity, found.cluster - cluster + (found.lanes << 15));
+    cluster = found.cluster;
+  }
+
+  /// Fills the last bundle with empty entries.
+  KARPOS_INLINE void close(int& length, int capacity) {
+    while (filled > 0) push(length, capacity, 0);
+  }
+
+ private:
+  KARPOS_INLINE void push(int& length, int capacity, std::uint32_t bits) {
+    KARPOS_UNROLL
+    for (int word = 0; word < 4; ++word)
+      filling.words[word] = filling.words[word] >> 16 | (word < 3 ? filling.words[(word + 1) % 4] : bits)
+                                                            << 16;
+    if (++filled < bundled) return;
+    bundles[min(length++, capacity - 1) * warp_size] = filling;
+    filled = 0;
   }
 };
 

@@ -27,6 +27,7 @@ struct Movers {
 template <bool is_langevin>
 struct Drift {
   Movers atoms;
+  Arrears arrears;
   Matter::Leash leash;
   Vec factors, dilation;
   double kick, dt, squared_limit;
@@ -35,7 +36,10 @@ struct Drift {
   std::uint64_t step;
 
   KARPOS_INLINE void operator()(int atom, double* counts) const {
-    Vec velocity = factors * atoms.velocities[atom] + (kick / atoms.masses[atom]) * atoms.forces[atom];
+    const Vec force = atoms.forces[atom];
+    const double inverse_mass = 1 / atoms.masses[atom];
+    Vec velocity =
+        factors * arrears.paid(atoms.velocities[atom], force, inverse_mass) + (kick * inverse_mass) * force;
     Vec stride = dt * velocity;
     if constexpr (is_langevin) {
       const Vec normal =
@@ -63,15 +67,15 @@ struct Motion {
   }
 };
 
-/// The second kick, followed by the sums of `Motion` if they are wanted.
-struct Kick {
+struct Pay {
   Movers atoms;
-  double kick;
+  Arrears arrears;
 
   KARPOS_INLINE void operator()(int atom) const {
-    atoms.velocities[atom] = atoms.velocities[atom] + (kick / atoms.masses[atom]) * atoms.forces[atom];
+    atoms.velocities[atom] = arrears.paid(atoms.velocities[atom], atoms.forces[atom], 1 / atoms.masses[atom]);
   }
 
+  /// Goes on to the sums of `Motion`.
   KARPOS_INLINE void operator()(int atom, double* sums) const {
     (*this)(atom);
     Motion{atoms}(atom, sums);
@@ -80,11 +84,11 @@ struct Kick {
 
 constexpr auto motion_sums = sums_from<9>(kinetic_sum);
 
-void rescale(const Atoms& atoms, const Vec& removed, const Vec& factors) {
+void rescale(const Atoms& atoms, const Vec& removed, double factor) {
   Vec* const velocities = atoms.velocity.data();
   for_each_index(
       "md::rescale", atoms.own,
-      KOKKOS_LAMBDA(int atom) { velocities[atom] = factors * (velocities[atom] - removed); });
+      KOKKOS_LAMBDA(int atom) { velocities[atom] = factor * (velocities[atom] - removed); });
 }
 
 void draw_normal(const Atoms& all, const Philox& random, std::uint64_t step) {
@@ -161,7 +165,7 @@ void Dynamics::draw_velocities(double temperature, std::int64_t step) {
   const auto [x, y, z] = kinetic_of(sums, mean_velocity(sums));
   const double wanted = model_.degrees_of_freedom() * model_.units.boltzmann * temperature;
   rescale(matter_.atoms(), mean_velocity(sums),
-          same_on_all_axes(model_.system.size() > 1 ? std::sqrt(wanted / (x + y + z)) : 0));
+          model_.system.size() > 1 ? std::sqrt(wanted / (x + y + z)) : 0);
 }
 
 void Dynamics::take_virial(const std::vector<double>& sums) {
@@ -182,8 +186,8 @@ bool Dynamics::drift(const Triple& factors, std::int64_t step) {
     matter_.tally().add(
         "md::drift", atoms.own, sums_from<2>(spare_sum),
         Drift<decltype(is_langevin)::value>{
-            Movers(atoms), matter_.leash(), to_vector(factors), dilation, dt_ / 2 / model_.units.energy, dt_,
-            limit * limit, damping,
+            Movers(atoms), std::exchange(arrears_, {}), matter_.leash(), to_vector(factors), dilation,
+            dt_ / 2 / model_.units.energy, dt_, limit * limit, damping,
             std::sqrt((1 - damping * damping) * baths_.thermal_energy() / model_.units.energy), random_,
             static_cast<std::uint64_t>(step)});
   };
@@ -197,18 +201,23 @@ void Dynamics::step(const Clock& clock) {
   const Atoms& atoms = matter_.atoms();
   baths_.aim(clock.time);
   matter_.find_forces(drift(baths_.open_step(virial_, volume(atoms.lengths)), clock.step), wanted());
-  const Kick kick{Movers(atoms), dt_ / 2 / model_.units.energy};
-  if (!baths_.has_chain() && !baths_.has_barostat() && !zeroes_momentum_)
-    return for_each_index("md::kick", atoms.own, kick);
+  arrears_ = {.kick = dt_ / 2 / model_.units.energy};
+  if (!baths_.has_chain() && !baths_.has_barostat() && !zeroes_momentum_) return;
 
-  matter_.tally().add("md::kick", atoms.own, motion_sums, kick);
+  matter_.tally().add("md::kick", atoms.own, motion_sums, Pay{Movers(atoms), arrears_});
   const auto sums = matter_.tally().collect();
   if (!std::isfinite(sums[kinetic_sum] + sums[kinetic_sum + 1] + sums[kinetic_sum + 2]))
     require_finite(clock.step + 1);
   const Vec removed = zeroes_momentum_ ? mean_velocity(sums) : Vec{};
   take_virial(sums);
   baths_.set_kinetic(kinetic_of(sums, removed));
-  rescale(atoms, removed, to_vector(baths_.close_step(virial_, volume(atoms.lengths))));
+  arrears_ = {.removed = removed, .factors = to_vector(baths_.close_step(virial_, volume(atoms.lengths)))};
+}
+
+void Dynamics::finish_step(std::int64_t step) {
+  for_each_index("md::finish_step", matter_.atoms().own,
+                 Pay{Movers(matter_.atoms()), std::exchange(arrears_, {})});
+  require_finite(step);
 }
 
 void Dynamics::require_finite(std::int64_t step) const { require_slower_than(1e100, step); }

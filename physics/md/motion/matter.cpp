@@ -53,9 +53,8 @@ Matter::Matter(const Node& input, const Model& model, const Communicator& ranks)
                 ? add_pair_terms<double>
                 : add_pair_terms<float>)(model, interactions, input["neighbors.clusters"].flag(), terms_);
   if (model.ewald) terms_.push_back(make_mesh_term(model, species_, ranks));
-  for (auto& term :
-       (precision == "single" ? make_bonded_terms<float> : make_bonded_terms<double>)(model, interactions))
-    terms_.push_back(std::move(term));
+  terms_.push_back(
+      (precision == "single" ? make_bonded_term<float> : make_bonded_term<double>)(model, interactions));
   pair_table_ = std::move(interactions.pairs);
   pair_table_.numbers = decltype(pair_table_.numbers)();
 }

@@ -14,6 +14,14 @@ struct Species {
   Buffer<double> charge, mass_of_type;
 };
 
+/// All that an atom takes with it to another rank or into a checkpoint.
+struct Traveller {
+  Vec position, anchor, velocity;
+  Vector<float> descent;
+  Vector<int> image;
+  int index;
+};
+
 /// A rank's own atoms, followed by visitors: those of other ranks that are within reach. Positions count from
 /// the centre of the box, which stays fixed, and are wrapped only when the lists are built.
 struct Atoms {
@@ -29,14 +37,19 @@ struct Atoms {
   Buffer<Vector<float>> descent;  ///< The minimiser's velocity.
   Buffer<Vector<int>> image;
   Buffer<double> mass;
-};
 
-/// All that an atom takes with it to another rank or into a checkpoint.
-struct Traveller {
-  Vec position, anchor, velocity;
-  Vector<float> descent;
-  Vector<int> image;
-  int index;
+  KARPOS_INLINE Traveller get(int atom) const {
+    return {position(atom), anchor(atom), velocity(atom), descent(atom), image(atom), index(atom)};
+  }
+
+  KARPOS_INLINE void put(int atom, const Traveller& traveller) const {
+    position(atom) = traveller.position;
+    anchor(atom) = traveller.anchor;
+    velocity(atom) = traveller.velocity;
+    descent(atom) = traveller.descent;
+    image(atom) = traveller.image;
+    index(atom) = traveller.index;
+  }
 };
 
 struct Region {

@@ -20,14 +20,14 @@ Vector<int> choose_parts(const Vec& lengths, double reach, int ranks) {
   return {block.x.parts, block.y.parts, block.z.parts};
 }
 
-std::vector<double> balanced_cuts(const Vector<int>& parts, const Traveller* atoms, int count,
-                                  const Vec& lengths, const Communicator& ranks) {
+std::vector<double> balanced_cuts(const Vector<int>& parts, const Vec* anchors, int count, const Vec& lengths,
+                                  const Communicator& ranks) {
   constexpr int slices = 1024;
   if (ranks.size() == 1) return {0, 1, 0, 1, 0, 1};
   const Buffer<std::int64_t> counted("md::slices", 3 * slices);
   for_each_index(
       "md::count_slices", count, KOKKOS_LAMBDA(int atom) {
-        const Vec fractions = fractions_of(atoms[atom].anchor, lengths);
+        const Vec fractions = fractions_of(anchors[atom], lengths);
         for (int axis = 0; axis < 3; ++axis) {
           const int slice = min(max(static_cast<int>(fractions[axis] * slices), 0), slices - 1);
           Kokkos::atomic_add(&counted(axis * slices + slice), std::int64_t{1});

@@ -56,7 +56,7 @@ KARPOS_INLINE Vec fractions_of(const Vec& position, const Vec& lengths) {
 Vector<int> choose_parts(const Vec& lengths, double reach, int ranks);
 
 /// Cuts that leave as many anchors in each slice as in the next.
-std::vector<double> balanced_cuts(const Vector<int>& parts, const Traveller* atoms, int count,
-                                  const Vec& lengths, const Communicator& ranks);
+std::vector<double> balanced_cuts(const Vector<int>& parts, const Vec* anchors, int count, const Vec& lengths,
+                                  const Communicator& ranks);
 
 }  // namespace karpos::md

@@ -7,103 +7,114 @@ namespace {
 
 /// Makes room, and keeps the values.
 template <class Value>
-void grow(Buffer<Value>& buffer, std::size_t count) {
+void grow(Buffer<Value>& buffer, const char* label, std::size_t count) {
   if (buffer.size() >= count) return;
   const Buffer<Value> old = buffer;
-  make_room(buffer, old.label(), count);
+  make_room(buffer, label, count);
   copy_bytes(buffer.data(), old.data(), old.size() * sizeof(Value));
 }
 
-void pack(const Atoms& atoms, Buffer<Traveller>& buffer, bool anchors_anew) {
-  make_room(buffer, "md::travellers", atoms.own);
-  Traveller* const travellers = buffer.data();
+void grow_for_visitors(Atoms& atoms, int count) {
+  grow(atoms.index, "md::index", count);
+  grow(atoms.position, "md::position", count);
+  grow(atoms.anchor, "md::anchor", count);
+}
+
+void grow_for_travellers(Atoms& atoms, int count) {
+  grow_for_visitors(atoms, count);
+  grow(atoms.velocity, "md::velocity", count);
+  grow(atoms.descent, "md::descent", count);
+  grow(atoms.image, "md::image", count);
+}
+
+void append(Atoms& atoms, const std::vector<Traveller>& travellers) {
+  const auto arrived = copy_of("md::arrivals", travellers.data(), travellers.size());
+  grow_for_travellers(atoms, atoms.own + arrived.extent_int(0));
   for_each_index(
-      "md::pack", atoms.own, KOKKOS_LAMBDA(int atom) {
-        Traveller packed{atoms.position(atom), atoms.anchor(atom), atoms.velocity(atom),
-                         atoms.descent(atom),  atoms.image(atom),  atoms.index(atom)};
-        if (anchors_anew) {
-          const Vec fractions = fractions_of(packed.position, atoms.lengths);
-          const Vec turns{::floor(fractions.x), ::floor(fractions.y), ::floor(fractions.z)};
-          packed.anchor = packed.position = packed.position - turns * atoms.lengths;
-          packed.image = packed.image + turns.as<int>();
-        }
-        travellers[atom] = packed;
+      "md::append", arrived.extent_int(0),
+      KOKKOS_LAMBDA(int item) { atoms.put(atoms.own + item, arrived(item)); });
+  atoms.own += arrived.extent_int(0);
+}
+
+void wrap_and_anchor(const Atoms& atoms) {
+  for_each_index(
+      "md::wrap", atoms.own, KOKKOS_LAMBDA(int atom) {
+        const Vec position = atoms.position(atom), fractions = fractions_of(position, atoms.lengths);
+        const Vec turns{::floor(fractions.x), ::floor(fractions.y), ::floor(fractions.z)};
+        const Vec wrapped = position - turns * atoms.lengths;
+        atoms.anchor(atom) = wrapped;
+        if (dot(turns, turns) == 0) return;
+        atoms.position(atom) = wrapped;
+        atoms.image(atom) = atoms.image(atom) + turns.as<int>();
       });
 }
 
-/// Sends away the atoms of other blocks. Those that come take their places; returns the new count.
-int migrate(Buffer<Traveller>& buffer, int count, const Blocks& blocks, const Vec& lengths,
-            const Communicator& ranks) {
+/// Sends away the atoms of other blocks. Those that come take their places.
+void migrate(Atoms& atoms, const Blocks& blocks, const Communicator& ranks) {
   const int own_rank = ranks.rank();
-  const Traveller* const before = buffer.data();
-  const auto owner = KOKKOS_LAMBDA(int atom) {
-    return blocks.owner(fractions_of(before[atom].anchor, lengths));
-  };
+  const Vec *const anchors = atoms.anchor.data(), lengths = atoms.anchor_lengths;
+  const auto owner = KOKKOS_LAMBDA(int atom) { return blocks.owner(fractions_of(anchors[atom], lengths)); };
   const auto leaving = indices_where(
-      "md::find_leavers", count, KOKKOS_LAMBDA(int atom) { return owner(atom) != own_rank; });
+      "md::find_leavers", atoms.own, KOKKOS_LAMBDA(int atom) { return owner(atom) != own_rank; });
   const int leavers = leaving.extent_int(0);
   const auto owners = allocate<int>("md::owners", leavers);
   const auto parcels = allocate<Traveller>("md::leavers", leavers);
   for_each_index(
       "md::pack_leavers", leavers, KOKKOS_LAMBDA(int leaver) {
         owners(leaver) = owner(leaving(leaver));
-        parcels(leaver) = before[leaving(leaver)];
+        parcels(leaver) = atoms.get(leaving(leaver));
       });
   const auto host_owners = to_host(owners);
   const auto host_parcels = to_host(parcels);
   std::vector<std::vector<Traveller>> outgoing(ranks.size());
   for (int leaver = 0; leaver < leavers; ++leaver)
     outgoing[host_owners[leaver]].push_back(host_parcels[leaver]);
-  for (const auto& arrived : ranks.all_to_all(std::move(outgoing))) {
-    grow(buffer, count + arrived.size());
-    copy_bytes(buffer.data() + count, arrived.data(), arrived.size() * sizeof(Traveller));
-    count += static_cast<int>(arrived.size());
-  }
+  for (const auto& arrived : ranks.all_to_all(std::move(outgoing))) append(atoms, arrived);
 
   // The atoms that stay at the end of the list fill the gaps.
   const auto gaps = to_host(leaving);
   std::vector<int> fillers;
-  for (int atom = count - leavers; atom < count; ++atom) {
+  for (int atom = atoms.own - leavers; atom < atoms.own; ++atom) {
     if (!std::binary_search(gaps.begin(), gaps.end(), atom)) fillers.push_back(atom);
   }
   const auto moved = copy_of("md::fillers", fillers.data(), fillers.size());
-  Traveller* const after = buffer.data();
   for_each_index(
       "md::fill_gaps", moved.extent_int(0),
-      KOKKOS_LAMBDA(int gap) { after[leaving(gap)] = after[moved(gap)]; });
-  return count - leavers;
+      KOKKOS_LAMBDA(int gap) { atoms.put(leaving(gap), atoms.get(moved(gap))); });
+  atoms.own -= leavers;
 }
 
-void count_into(const Cells& cells, const Traveller* travellers, int count, CellSort& sorter) {
-  CellKey* const keys = sorter.keys(count);
+void count_into(const Cells& cells, const Atoms& atoms, CellSort& sorter) {
+  CellKey* const keys = sorter.keys(atoms.own);
   for_each_index(
-      "md::atom_keys", count,
-      KOKKOS_LAMBDA(int atom) { keys[atom] = cells.key(travellers[atom].anchor, travellers[atom].index); });
-  sorter.count(cells, count, 1);
+      "md::atom_keys", atoms.own,
+      KOKKOS_LAMBDA(int atom) { keys[atom] = cells.key(atoms.anchor(atom), atoms.index(atom)); });
+  sorter.count(cells, atoms.own, 1);
 }
 
-void unpack(const Traveller* travellers, const int* order, const Species& species, Atoms& atoms) {
-  // No buffer is empty, so that each has a label to keep when it grows.
-  const int room = atoms.own + 1;
-  make_room(atoms.index, "md::index", room);
-  make_room(atoms.position, "md::position", room);
-  make_room(atoms.anchor, "md::anchor", room);
-  make_room(atoms.velocity, "md::velocity", room);
-  make_room(atoms.force, "md::force", room);
-  make_room(atoms.descent, "md::descent", room);
-  make_room(atoms.image, "md::image", room);
-  make_room(atoms.mass, "md::mass", room);
+void reorder(Atoms& atoms, Atoms& unsorted, const int* order, const Species& species) {
+  std::swap(atoms.index, unsorted.index);
+  std::swap(atoms.position, unsorted.position);
+  std::swap(atoms.anchor, unsorted.anchor);
+  std::swap(atoms.velocity, unsorted.velocity);
+  std::swap(atoms.descent, unsorted.descent);
+  std::swap(atoms.image, unsorted.image);
+  grow_for_travellers(atoms, atoms.own);
+  make_room(atoms.force, "md::force", atoms.own);
+  make_room(atoms.mass, "md::mass", atoms.own);
   for_each_index(
-      "md::unpack", atoms.own, KOKKOS_LAMBDA(int atom) {
-        const Traveller packed = travellers[order[atom]];
-        atoms.index(atom) = packed.index;
-        atoms.position(atom) = packed.position;
-        atoms.anchor(atom) = packed.anchor;
-        atoms.velocity(atom) = packed.velocity;
-        atoms.descent(atom) = packed.descent;
-        atoms.image(atom) = packed.image;
-        atoms.mass(atom) = species.mass_of_type(species.type(packed.index));
+      "md::reorder", atoms.own, KOKKOS_LAMBDA(int atom) {
+        const Traveller traveller = unsorted.get(order[atom]);
+        atoms.put(atom, traveller);
+        atoms.mass(atom) = species.mass_of_type(species.type(traveller.index));
       });
+}
+
+Buffer<Traveller> packed(const Atoms& atoms) {
+  auto travellers = allocate<Traveller>("md::travellers", atoms.own);
+  for_each_index(
+      "md::pack", atoms.own, KOKKOS_LAMBDA(int atom) { travellers(atom) = atoms.get(atom); });
+  return travellers;
 }
 
 /// The mean over atoms of the density in a stretch of column around them.
@@ -164,48 +175,47 @@ Domain::Domain(const Communicator& ranks, Species species, const Vec& lengths, d
       tally_(ranks, 2) {}
 
 void Domain::settle(Atoms& atoms, bool balances) {
-  pack(atoms, travellers_, true);
+  wrap_and_anchor(atoms);
   atoms.anchor_lengths = atoms.lengths;
-  distribute(atoms, atoms.own, balances);
+  distribute(atoms, balances);
 }
 
 void Domain::adopt(Atoms& atoms, const std::vector<Traveller>& share) {
-  travellers_ = copy_of("md::travellers", share.data(), share.size());
+  atoms.own = 0;
+  append(atoms, share);
   // Cuts from a run on other ranks are of no use.
   const auto ends_at = [&](std::size_t place) { return cuts_[place] == 1; };
   const bool fits =
       cuts_.size() == device_cuts_.size() && ends_at(parts_.x) && ends_at(parts_.x + parts_.y + 1);
   if (fits) copy_bytes(device_cuts_.data(), cuts_.data(), cuts_.size() * sizeof(double));
-  distribute(atoms, static_cast<int>(share.size()), !fits);
+  distribute(atoms, !fits);
 }
 
-void Domain::distribute(Atoms& atoms, int count, bool balances) {
+void Domain::distribute(Atoms& atoms, bool balances) {
   const Vec lengths = atoms.anchor_lengths;
   if (balances) {
-    cuts_ = balanced_cuts(parts_, travellers_.data(), count, lengths, ranks_);
+    cuts_ = balanced_cuts(parts_, atoms.anchor.data(), atoms.own, lengths, ranks_);
     copy_bytes(device_cuts_.data(), cuts_.data(), cuts_.size() * sizeof(double));
   }
-  if (ranks_.size() > 1) count = migrate(travellers_, count, blocks(), lengths, ranks_);
-  atoms.own = atoms.count = count;
+  if (ranks_.size() > 1) migrate(atoms, blocks(), ranks_);
+  atoms.count = atoms.own;
   // Where atoms fill little of the box, cells for the mean density are too coarse to sort in, or to measure
   // with.
   density_ = species_.type.extent_int(0) / volume(lengths);
   for (double assumed = 0; density_ > 3 * assumed;) {
     assumed = density_;
-    const Cells cells = Cells::over(block(lengths), assumed, 16, count);
-    count_into(cells, travellers_.data(), count, sorter_);
+    const Cells cells = Cells::over(block(lengths), assumed, 16, atoms.own);
+    count_into(cells, atoms, sorter_);
     density_ = std::max(assumed, crowding(cells, sorter_.offsets(), tally_));
   }
-  sorter_.arrange(count);
-  unpack(travellers_.data(), sorter_.order(), species_, atoms);
+  sorter_.arrange(atoms.own);
+  reorder(atoms, unsorted_, sorter_.order(), species_);
 }
 
 void Domain::invite(Atoms& atoms, double reach) {
   if (ranks_.size() > 1) visits_ = Shipment(ranks_, visiting_lists(atoms, blocks(), reach, ranks_));
   atoms.count = atoms.own + visits_.arrivals();
-  grow(atoms.index, atoms.count);
-  grow(atoms.position, atoms.count);
-  grow(atoms.anchor, atoms.count);
+  grow_for_visitors(atoms, atoms.count);
   visits_.send(atoms.index.data(), atoms.index.data() + atoms.own);
   visits_.send(atoms.anchor.data(), atoms.anchor.data() + atoms.own);
   const int* const index = atoms.index.data();
@@ -226,8 +236,8 @@ Region Domain::block(const Vec& lengths) const {
 }
 
 std::vector<Traveller> Domain::travellers(const Atoms& atoms) {
-  pack(atoms, travellers_, false);
-  return by_index(atoms, travellers_.data());
+  unsorted_ = {};  // makes room
+  return by_index(atoms, packed(atoms).data());
 }
 
 }  // namespace karpos::md

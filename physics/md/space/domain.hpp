@@ -73,14 +73,14 @@ class Domain {
     return Interval::share(species_.type.extent_int(0), ranks_.size(), rank);
   }
   Blocks blocks() const { return {parts_, device_cuts_.data()}; }
-  void distribute(Atoms& atoms, int count, bool balances);
+  void distribute(Atoms& atoms, bool balances);
 
   Communicator ranks_;
   Species species_;
   Vector<int> parts_;
   std::vector<double> cuts_;
   Buffer<double> device_cuts_;
-  Buffer<Traveller> travellers_;
+  Atoms unsorted_;  ///< Its arrays trade places with those of the atoms at each sort.
   Buffer<int> places_;
   CellSort sorter_;
   Shipment visits_;
