@@ -1,8 +1,9 @@
-// Usage: sparse_kernels MATRIX.mtx
+// Usage: sparse_kernels MATRIX.mtx [product]
 // Times each operation that Karpos writes itself although Kokkos Kernels has it. A line holds Karpos's
-// seconds, the library's, and the name.
+// seconds, the library's, and the name. With `product`, it stops after the product with a vector.
 #include <KokkosGraph_MIS2.hpp>
 #include <KokkosGraph_RCM.hpp>
+#include <KokkosSparse_spgemm.hpp>
 #include <KokkosSparse_spiluk.hpp>
 #include <KokkosSparse_spmv.hpp>
 #include <KokkosSparse_sptrsv.hpp>
@@ -13,7 +14,6 @@
 #include "solvers/amg/prolongator.hpp"
 #include "solvers/market/read.hpp"
 #include "solvers/preconditioners/ilu.hpp"
-#include "solvers/sparse/library.hpp"
 #include "solvers/sparse/ordering.hpp"
 #include "solvers/sparse/product.hpp"
 #include "solvers/sparse/sliced_matrix.hpp"
@@ -54,6 +54,19 @@ void require_agreement(const double* own, const Buffer<double>& library) {
     throw numerical_error("Karpos and Kokkos Kernels disagree");
 }
 
+kernels::CrsMatrix<double> wrapped(const Matrix<double>& a) {
+  return {"wrapped", a.count(), a.local_columns(), a.entries(), a.values, a.offsets, a.columns};
+}
+
+kernels::CrsMatrix<double> library_product(const kernels::CrsMatrix<double>& a, const kernels::CrsMatrix<double>& b) {
+  kernels::CrsMatrix<double> product;
+  kernels::Handle<double> handle;
+  handle.create_spgemm_handle();
+  KokkosSparse::spgemm_symbolic(handle, a, false, b, false, product);
+  KokkosSparse::spgemm_numeric(handle, a, false, b, false, product);
+  return product;
+}
+
 class LibraryIlu {
  public:
   explicit LibraryIlu(const LocalRows<double>& a)
@@ -88,18 +101,19 @@ class LibraryIlu {
   kernels::Handle<double> forward_, backward_;
 };
 
-void compare_iterating(const Matrix<double>& a) {
+void compare_iterating(const Matrix<double>& a, bool product_only) {
   const int rows = a.count();
   SlicedMatrix<double> sliced(a);
   const Space space({}, rows, sliced.spare());
   const auto x = space.vectors<double>("x", 1), y = space.vectors<double>("y", 1);
   space.randomise(x, 1);
   const auto library_x = copy_of("x", x.data, rows), library_y = allocate<double>("y", rows);
-  const kernels::CrsMatrix<double> wrapped("a", rows, rows, a.entries(), a.values, a.offsets, a.columns);
+  const auto library_a = wrapped(a);
   compare(
       "product", on_gpu ? 200 : 20, [&] { sliced.apply(x, y); },
-      [&] { KokkosSparse::spmv("N", 1.0, wrapped, library_x, 0.0, library_y); });
+      [&] { KokkosSparse::spmv("N", 1.0, library_a, library_x, 0.0, library_y); });
   require_agreement(y.data, library_y);
+  if (product_only) return;
 
   Remarks remarks;
   std::unique_ptr<Operator<double>> own;
@@ -126,11 +140,11 @@ void compare_coarsening(const Matrix<double>& a) {
   compare(
       "aggregation", 1, [&] { aggregates = aggregate(a, strengths); },
       [&] { graph::graph_mis2_coarsen<Device::device_type>(a.offsets, a.columns, count); });
-#if !KARPOS_GPU
   const auto p = prolongator(a, scaling, strengths, {aggregates}, 0), r = adjoint(p);
   compare(
       "Galerkin product", 1, [&] { triple_product(r, a, p); },
-      [&] { library_product(library_product(r, a, a.count()), p, r.count()); });
+      [&] { library_product(wrapped(r), library_product(wrapped(a), wrapped(p))); });
+#if !KARPOS_GPU
   compare(
       "ordering", 1,
       [&] {
@@ -146,13 +160,13 @@ void compare_coarsening(const Matrix<double>& a) {
 int main(int count, char** words) {
   using namespace karpos::solvers;
   try {
-    if (count != 2) throw karpos::input_error("usage: sparse_kernels MATRIX.mtx");
+    if (count < 2 || count > 3) throw karpos::input_error("usage: sparse_kernels MATRIX.mtx [product]");
     const karpos::Backend backend({});
     const auto rows = Partition::even({}, market::read_header(words[1]).rows);
     const auto read = market::read_matrix<double>(words[1], rows);
     const auto matrix = Matrix<double>::of_global(LocalRows<double>::copied("a", read.view()), rows, rows);
-    compare_iterating(matrix);
-    compare_coarsening(matrix);
+    compare_iterating(matrix, count == 3);
+    if (count == 2) compare_coarsening(matrix);
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 1;

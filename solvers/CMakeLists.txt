@@ -8,8 +8,8 @@ karpos_kernel_library(karpos_solvers
   amg/scaling.cpp amg/smoother.cpp
   krylov/bicgstab.cpp krylov/cg.cpp krylov/gmres.cpp krylov/iteration.cpp krylov/space.cpp
   preconditioners/diagonal.cpp preconditioners/ilu.cpp preconditioners/schedule.cpp
-  sparse/ghosts.cpp sparse/inspect.cpp sparse/library.cpp sparse/matrix.cpp sparse/product.cpp
-  sparse/renumbering.cpp sparse/sliced_matrix.cpp sparse/slicing.cpp
+  sparse/ghosts.cpp sparse/inspect.cpp sparse/library.cpp sparse/matrix.cpp sparse/parallel_product.cpp
+  sparse/product.cpp sparse/renumbering.cpp sparse/sliced_matrix.cpp sparse/slicing.cpp
   attempt.cpp engine.cpp problem.cpp sides.cpp solver.cpp)
 target_link_libraries(karpos_solvers PUBLIC karpos_solvers_host PRIVATE Kokkos::kokkoskernels)
 target_compile_features(karpos_solvers PUBLIC cxx_std_20)

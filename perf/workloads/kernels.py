@@ -14,10 +14,11 @@ def compare(karpos: Karpos, repeats: int) -> Iterator[Row]:
         raise ComparisonError(f"there is no {program}; run scripts/build {karpos.backend} sparse_kernels")
     if karpos.backend == "cuda":
         prepare_cusparse(karpos.scratch)
-    for name in matrices(karpos):
+    for name in matrices(karpos, "hubs"):
+        command = [program, f"{name}.mtx", *(["product"] if name == "hubs" else [])]
         times = defaultdict(list)
         for _ in range(repeats):
-            for line in run([program, f"{name}.mtx"], karpos.scratch).splitlines():
+            for line in run(command, karpos.scratch).splitlines():
                 ours, theirs, kernel = line.split(maxsplit=2)
                 times[kernel, "Kokkos Kernels"].append((float(ours), float(theirs)))
                 if kernel == "product" and karpos.backend == "cuda":

@@ -107,6 +107,17 @@ def irregular() -> Matrix:
     return Matrix(numbering[matrix.rows], numbering[matrix.columns], matrix.values)
 
 
+def hubs() -> Matrix:
+    """Poisson's matrix, in which four rows also reach every fourth column."""
+    grid = poisson()
+    columns = np.arange(SIDE ** len(GRID))
+    rows = columns % 4 * (len(columns) // 4)
+    far = np.abs(columns - rows) > SIDE**2
+    values = np.random.RandomState(3).uniform(-1e-6, 0, len(columns))
+    parts = ((grid.rows, rows), (grid.columns, columns), (grid.values, values))
+    return Matrix(*(np.concatenate((old, new[far])) for old, new in parts))
+
+
 if __name__ == "__main__":
-    builders = {builder.__name__: builder for builder in (poisson, jumps, convection, irregular)}
+    builders = {builder.__name__: builder for builder in (poisson, jumps, convection, irregular, hubs)}
     builders[sys.argv[1]]().write(Path(sys.argv[1]))

@@ -120,9 +120,9 @@ class Outcome:
     solution_norm: float
 
 
-def matrices(karpos: Karpos) -> Iterator[str]:
+def matrices(karpos: Karpos, *more: str) -> Iterator[str]:
     """Writes each matrix in turn, and yields its name."""
-    for name in CANDIDATES:
+    for name in (*CANDIDATES, *more):
         run([sys.executable if karpos.on_gpu else PYTHON, FOLDER / "matrices.py", name], karpos.scratch)
         yield name
         for suffix in ("mtx", "csr"):

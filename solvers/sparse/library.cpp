@@ -1,7 +1,5 @@
 #include "solvers/sparse/library.hpp"
 
-#include <KokkosSparse_spgemm.hpp>
-
 #include "parallel/kokkos_kernels.hpp"
 
 namespace karpos::solvers {
@@ -28,21 +26,8 @@ LocalRows<Wide> sorted_and_merged(const LocalRows<Wide>& rows, int columns) {
   return copy.entries() == 0 ? copy : unwrapped(kernels::sort_and_merge_matrix(wrapped(copy, columns)));
 }
 
-template <class Wide>
-LocalRows<Wide> library_product(const LocalRows<Wide>& a, const LocalRows<Wide>& b, int columns) {
-  if (a.entries() == 0 || b.entries() == 0) return {Buffer<int>("sparse::empty", a.count() + 1)};
-  const auto left = wrapped(a, b.count()), right = wrapped(b, columns);
-  kernels::CrsMatrix<Wide> product;
-  kernels::Handle<Wide> handle;
-  handle.create_spgemm_handle();
-  KokkosSparse::spgemm_symbolic(handle, left, false, right, false, product);
-  KokkosSparse::spgemm_numeric(handle, left, false, right, false, product);
-  return unwrapped(product);
-}
-
 #define KARPOS_INSTANTIATE(Wide)                                           \
-  template LocalRows<Wide> sorted_and_merged(const LocalRows<Wide>&, int); \
-  template LocalRows<Wide> library_product(const LocalRows<Wide>&, const LocalRows<Wide>&, int);
+  template LocalRows<Wide> sorted_and_merged(const LocalRows<Wide>&, int);
 KARPOS_FOR_WIDE_NUMBERS(KARPOS_INSTANTIATE)
 #undef KARPOS_INSTANTIATE
 

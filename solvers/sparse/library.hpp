@@ -9,8 +9,4 @@ namespace karpos::solvers {
 template <class Wide>
 LocalRows<Wide> sorted_and_merged(const LocalRows<Wide>& rows, int columns);
 
-/// A B, where B has that many columns.
-template <class Wide>
-LocalRows<Wide> library_product(const LocalRows<Wide>& a, const LocalRows<Wide>& b, int columns);
-
 }  // namespace karpos::solvers

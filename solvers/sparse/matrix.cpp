@@ -9,8 +9,9 @@ namespace karpos::solvers {
 namespace {
 
 /// Copies the rows that `pick(i)` names, for each i below `count`.
-template <class Number, class Source, class Pick>
-LocalRows<Number> copy_rows(const Source& source, int count, const Pick& pick) {
+template <class Number, class Source>
+LocalRows<Number> copy_rows(const Source& source, const Buffer<int>& pick) {
+  const int count = pick.extent_int(0);
   const auto lengths = allocate<int>("sparse::copy", count + 1);
   for_each_index(
       "sparse::lengths", count, KOKKOS_LAMBDA(int row) { lengths(row) = source[pick(row)].length; });
@@ -27,10 +28,6 @@ LocalRows<Number> copy_rows(const Source& source, int count, const Pick& pick) {
       });
   return copy;
 }
-
-struct EveryRow {
-  KARPOS_INLINE int operator()(int row) const { return row; }
-};
 
 template <class Number>
 int global_column(const Matrix<Number>& matrix, int local) {
@@ -120,18 +117,13 @@ LocalRows<Number> transpose(const StackedRows<Number>& rows, int columns) {
 }  // namespace
 
 template <class Number>
-LocalRows<Number> Stack<Number>::joined() const {
-  return borrowed.count() == 0 ? own : copy_rows<Number>(rows(), rows().count(), EveryRow());
-}
-
-template <class Number>
 LocalRows<Number> Stack<Number>::picked(const Buffer<int>& numbers) const {
-  return copy_rows<Number>(rows(), numbers.extent_int(0), numbers);
+  return copy_rows<Number>(rows(), numbers);
 }
 
 template <class Number>
 std::vector<Entry<Number>> entries_of(const Matrix<Number>& matrix, const Buffer<int>& rows) {
-  const auto copy = copy_rows<Number>(matrix.rows(), rows.extent_int(0), rows);
+  const auto copy = copy_rows<Number>(matrix.rows(), rows);
   const auto numbers = on_host(rows), offsets = on_host(copy.offsets), columns = on_host(copy.columns);
   const auto values = on_host(copy.values);
   std::vector<Entry<Number>> entries;

@@ -101,9 +101,6 @@ struct Stack {
   StackedRows<Number> rows() const { return {own.rows(), borrowed.rows()}; }
   int local_columns() const { return own_columns + static_cast<int>(ghosts.size()); }
 
-  /// Both parts in one set of arrays.
-  LocalRows<Number> joined() const;
-
   /// A copy of these rows, in this order.
   LocalRows<Number> picked(const Buffer<int>& numbers) const;
 };

@@ -1,6 +1,6 @@
 #include "solvers/sparse/product.hpp"
 
-#include "solvers/sparse/library.hpp"
+#include "solvers/sparse/parallel_product.hpp"
 
 namespace karpos::solvers {
 namespace {
@@ -123,8 +123,7 @@ LocalRows<Wide> fused_product(const Rows<Wide>& r, const StackedRows<Wide>& a, c
 template <class Wide>
 LocalRows<Wide> local_product(const LocalRows<Wide>& r, const Stack<Wide>& a, const Stack<Wide>& p) {
   if constexpr (on_gpu) {
-    // A P has far shorter rows than R A, and the library's work space grows with the longest.
-    return library_product(r, library_product(a.joined(), p.joined(), p.local_columns()), p.local_columns());
+    return parallel_product<Wide>({r}, {parallel_product(a, p)});
   } else {
     return fused_product(r.rows(), a.rows(), p.rows());
   }

@@ -1,5 +1,8 @@
 // The parts that lie below `Solver`.
+#include <set>
+
 #include "solvers/krylov/iteration.hpp"
+#include "solvers/sparse/parallel_product.hpp"
 #include "solvers/sparse/product.hpp"
 #include "solvers/sparse/sliced_matrix.hpp"
 #include "solvers/systems.hpp"
@@ -89,6 +92,29 @@ TEST(SparseParallel, TheGalerkinProductActsAsItsThreeFactors) {
     EXPECT_NEAR(std::inner_product(y.begin(), y.end(), found.begin(), 0.0),
                 std::inner_product(left.begin(), left.end(), right.begin(), 0.0),
                 1e-12 * norm(left) * norm(right));
+  }
+}
+
+TEST(Sparse, TheParallelProductActsAsItsFactorsAndRepeats) {
+  for (unsigned seed = 0; seed < 6; ++seed) {
+    Dice dice(seed);
+    // From 65,536 rows on, a row is made in one piece.
+    const int rows = seed == 0 ? 70'000 : dice.between(1, 1200), inner = dice.between(1, 700),
+              columns = dice.between(1, seed == 0 ? 40 : 3000);
+    const auto a = mixed_matrix(dice, rows, inner), b = mixed_matrix(dice, inner, columns);
+    const auto multiply = [&] {
+      using Local = solvers::LocalRows<double>;
+      const Local made = solvers::parallel_product<double>({Local::copied("a", a.view())}, {Local::copied("b", b.view())});
+      return Csr<double>{to_host(made.offsets), to_host(made.columns), to_host(made.values)};
+    };
+    const auto made = multiply();
+    const auto x = random_vector(columns, seed);
+    EXPECT_THAT(times(made, x), testing::Pointwise(testing::DoubleNear(1e-9), times(a, times(b, x)))) << seed;
+    EXPECT_EQ(made.values, multiply().values) << seed;
+    for (int row = 0; row < rows; ++row) {
+      const std::set<int> distinct(made.columns.begin() + made.offsets[row], made.columns.begin() + made.offsets[row + 1]);
+      ASSERT_EQ(std::ssize(distinct), made.offsets[row + 1] - made.offsets[row]) << seed;
+    }
   }
 }
 
