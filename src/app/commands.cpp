@@ -16,6 +16,22 @@ std::string listed(std::string_view name, const Value& value, int width) {
   return text(std::left, std::setw(width), name, ' ', value, '\n');
 }
 
+std::string write_example(const std::vector<Example>& examples, const Example& input) {
+  const std::string file = Path(input.name).filename().string() + ".yaml";
+  std::vector<std::string> names{file};
+  std::vector contents{input.content};
+  for (const Example& other : examples) {
+    if (!other.name.starts_with(text(input.name, '.'))) continue;
+    names.push_back(Path(other.name).filename());
+    contents.push_back(other.content);
+  }
+  for (const std::string& name : names) {
+    if (std::filesystem::exists(name)) throw input_error(text("'", name, "' exists already; it was left as it is"));
+  }
+  for (std::size_t at = 0; at < names.size(); ++at) write_atomically(names[at], contents[at]);
+  return text("wrote ", join(names, ", "), "; try 'karpos run ", file, "'\n");
+}
+
 }  // namespace
 
 std::string check_command(const Job& job) {
@@ -48,15 +64,10 @@ std::string init_command(const std::vector<Example>& examples, const std::string
   std::string list;
   std::vector<std::string> names;
   for (const Example& example : examples) {
-    const std::string file = Path(example.name).filename().string() + ".yaml";
-    if (name == example.name || name + ".yaml" == file) {
-      if (std::filesystem::exists(file))
-        throw input_error(text("'", file, "' exists already; it was left as it is"));
-      write_atomically(file, example.yaml);
-      return text("wrote ", file, "; try 'karpos run ", file, "'\n");
-    }
+    if (Path(example.name).has_extension()) continue;
+    if (name == example.name || name == Path(example.name).filename()) return write_example(examples, example);
     names.emplace_back(example.name);
-    list += listed(example.name, trim(example.yaml.substr(1, example.yaml.find('\n'))), 32);
+    list += listed(example.name, trim(example.content.substr(1, example.content.find('\n'))), 32);
   }
   if (name.empty()) return list + "\n'karpos init NAME' writes one into the current folder.\n";
   const auto near = closest_word(name, names);

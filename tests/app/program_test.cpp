@@ -83,12 +83,13 @@ TEST_F(Program, CheckPrintsInputThatRuns) {
 TEST_F(Program, InitWritesEveryExampleAndReplacesNothing) {
   const std::string list = karpos("init").output;
   for (const auto& [file, content] : read_tree("config")) {
+    if (!file.ends_with(".yaml")) continue;
     const std::string name = Path(file).replace_extension().string();
     EXPECT_THAT(list, HasSubstr(name));
     EXPECT_EQ(karpos("init " + name).status, 0);
-    EXPECT_EQ(read_file(scratch / Path(file).filename()), content);
     EXPECT_EQ(karpos("init " + name).status, 2);
   }
+  for (const auto& [file, content] : read_tree("config")) EXPECT_EQ(read_file(scratch / Path(file).filename()), content);
 }
 
 TEST_F(Program, ExplainsItself) {

@@ -112,6 +112,19 @@ TEST(Examples, LinearSystemsConverge) {
   }
 }
 
+TEST(Examples, TheLaddersResistorsTakeThePowerThatGoesIn) {
+  const Scratch scratch;
+  ASSERT_EQ(shell(scratch, "karpos init ladder && karpos run ladder.yaml").status, 0);
+  const auto volts = solvers::market::read_columns<std::complex<double>>(scratch / "ladder.out/solution.mtx", Partition::even({}, 8));
+  double lost = 0;
+  for (int node = 0; node < 8; ++node) {
+    lost += std::norm(volts[node]) / 10;
+    EXPECT_LT(std::abs(volts[node] - volts[15 - node]), 1e-10) << node;
+  }
+  EXPECT_GT(lost, 0.1);
+  EXPECT_NEAR(lost, volts[0].real(), 1e-10);
+}
+
 TEST(Examples, EveryPreconditionerOfTheSweepFindsTheOnes) {
   const Scratch scratch;
   run(module(), read_file("config/linear_system/preconditioners.yaml"), scratch / "a");
