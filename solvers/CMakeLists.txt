@@ -3,15 +3,18 @@ karpos_library(karpos_solvers_host choices.cpp preconditioners/fill.cpp precondi
 target_link_libraries(karpos_solvers_host PUBLIC karpos_parallel)
 target_include_directories(karpos_solvers_host PUBLIC ..)
 
+karpos_kernel_library(karpos_krylov
+  krylov/bicgstab.cpp krylov/cg.cpp krylov/gmres.cpp krylov/iteration.cpp krylov/space.cpp)
+target_link_libraries(karpos_krylov PUBLIC karpos_solvers_host)
+
 karpos_kernel_library(karpos_solvers
   amg/aggregation.cpp amg/coarsest.cpp amg/cycle.cpp amg/hierarchy.cpp amg/modes.cpp amg/prolongator.cpp
   amg/scaling.cpp amg/smoother.cpp
-  krylov/bicgstab.cpp krylov/cg.cpp krylov/gmres.cpp krylov/iteration.cpp krylov/space.cpp
   preconditioners/diagonal.cpp preconditioners/ilu.cpp preconditioners/schedule.cpp
   sparse/ghosts.cpp sparse/inspect.cpp sparse/library.cpp sparse/matrix.cpp sparse/parallel_product.cpp
   sparse/product.cpp sparse/renumbering.cpp sparse/sliced_matrix.cpp sparse/slicing.cpp
   attempt.cpp engine.cpp problem.cpp sides.cpp solver.cpp)
-target_link_libraries(karpos_solvers PUBLIC karpos_solvers_host PRIVATE Kokkos::kokkoskernels)
+target_link_libraries(karpos_solvers PUBLIC karpos_krylov PRIVATE Kokkos::kokkoskernels)
 target_compile_features(karpos_solvers PUBLIC cxx_std_20)
 add_library(Karpos::solvers ALIAS karpos_solvers)
 
