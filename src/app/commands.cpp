@@ -36,7 +36,10 @@ std::string write_example(const std::vector<Example>& examples, const Example& i
 
 std::string check_command(const Job& job) {
   const std::string runs = job.is_sweep() ? text("# runs: ", job.runs(), '\n') : "";
-  return text(to_yaml(job.resolved()), runs, "# memory: ", readable_bytes(job.memory()), '\n');
+  const std::string note =
+      job.module().memory_note && !job.is_sweep() ? job.module().memory_note(job.resolved()) : "";
+  return text(to_yaml(job.resolved()), runs, "# memory: ", readable_bytes(job.memory()), '\n',
+              note.empty() ? "" : text("# ", note, '\n'));
 }
 
 std::string explain_command(const std::vector<Module>& modules, const std::string& topic) {

@@ -98,28 +98,38 @@ void run_benchmarks(const std::vector<Module>& modules, const std::optional<Path
               {"threads", Backend::threads()},
               {"copy_bytes_per_second", bandwidth[0]},
               {"cases", Json::array()}};
+  // A kernel has no check.
+  const auto show = [&](const Module& module, const std::string& name, const Timing& timing,
+                        const std::string& unit, double bytes_per_work, const std::string& check_name) {
+    const auto& [times, steps, work, check] = timing;
+    const double seconds = times[times.size() / 2], rate = work / seconds,
+                 spread = (times.back() - times.front()) / seconds;
+    const double share = rate * bytes_per_work / bandwidth[0];
+    log::info(table_line({text(module.name, ' ', name), text(rounded_digits(rate, 3), ' ', unit), text(steps),
+                          rounded_digits(seconds, 3), percent(spread), share > 0 ? percent(share) : "",
+                          check_name.empty() ? "" : text(check_name, " = ", rounded_digits(check, 9))}));
+    report["cases"].push_back({{"module", module.name},
+                               {"case", name},
+                               {"rate", rate},
+                               {"unit", unit},
+                               {"steps", steps},
+                               {"seconds", seconds},
+                               {"spread", spread},
+                               {"share_of_copy", share > 0 ? Json(share) : Json()},
+                               {"check", check_name.empty() ? Json() : Json(check)}});
+  };
   for (const Module& module : modules) {
     for (const Benchmark& benchmark : module.benchmarks) {
       const Job job(std::make_shared<Source>(Source{benchmark.name, benchmark.input, {}}),
                     benchmark.assignments, modules);
-      const auto [times, steps, work, check] = time_benchmark(job.input(0), benchmark, ranks);
-      const double seconds = times[times.size() / 2], rate = work / seconds,
-                   spread = (times.back() - times.front()) / seconds;
-      const double share = rate * benchmark.bytes_per_work / bandwidth[0];
-      const std::string unit = module.work_unit + "/s";
-      log::info(table_line({text(module.name, ' ', benchmark.name), text(rounded_digits(rate, 3), ' ', unit),
-                            text(steps), rounded_digits(seconds, 3), percent(spread),
-                            share > 0 ? percent(share) : "",
-                            text(benchmark.check, " = ", rounded_digits(check, 9))}));
-      report["cases"].push_back({{"module", module.name},
-                                 {"case", benchmark.name},
-                                 {"rate", rate},
-                                 {"unit", unit},
-                                 {"steps", steps},
-                                 {"seconds", seconds},
-                                 {"spread", spread},
-                                 {"share_of_copy", share > 0 ? Json(share) : Json()},
-                                 {"check", check}});
+      show(module, benchmark.name, time_benchmark(job.input(0), benchmark, ranks), module.work_unit + "/s",
+           benchmark.bytes_per_work, benchmark.check);
+    }
+    if (!module.time_kernels) continue;
+    for (auto& [name, seconds, flops, bytes] : module.time_kernels(ranks)) {
+      ranks.maximum(seconds);
+      std::ranges::sort(seconds);
+      show(module, name, {seconds, 1, flops}, "FLOP/s", bytes / flops, {});
     }
   }
   if (json_file) ranks.on_root([&] { write_atomically(*json_file, json_text(report)); });

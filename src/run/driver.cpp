@@ -8,7 +8,6 @@
 #include "config/yaml.hpp"
 #include "io/log.hpp"
 #include "parallel/backend.hpp"
-#include "run/progress.hpp"
 #include "run/report.hpp"
 #include "run/resume.hpp"
 
@@ -21,12 +20,22 @@ constexpr double leg_seconds = 0.1;
 /// A cautious guess at the disk's speed, until a checkpoint has been timed.
 constexpr double guessed_bytes_per_second = 2e8;
 
+double bytes_on_device(double bytes, const Communicator& ranks) {
+  const bool shares_memory = !Backend::is_gpu();
+  return bytes / ranks.size() * (shares_memory ? ranks.local_size() : 1);
+}
+
 }  // namespace
+
+bool has_memory_for(double bytes, const Communicator& ranks) {
+  std::array spare{Backend::free_memory() - bytes_on_device(bytes, ranks)};
+  ranks.minimum(spare);
+  return spare[0] >= 0;
+}
 
 void require_memory(double bytes, const Communicator& ranks) {
   ranks.together([&] {
-    const bool shares_memory = !Backend::is_gpu();
-    const double needed = bytes / ranks.size() * (shares_memory ? ranks.local_size() : 1);
+    const double needed = bytes_on_device(bytes, ranks);
     if (const double free = Backend::free_memory(); needed > free) {
       throw resource_error(text("this run needs ", readable_bytes(needed), " of memory on ",
                                 Backend::device(), ", where ", readable_bytes(free),
@@ -36,7 +45,7 @@ void require_memory(double bytes, const Communicator& ranks) {
 }
 
 std::unique_ptr<Simulation> create_simulation(const Input& input, const Communicator& ranks) {
-  require_memory(input.module->memory(input.settings), ranks);
+  require_memory(input.module->required_memory(input.settings), ranks);
   return input.module->create(input.settings, ranks);
 }
 
@@ -151,8 +160,18 @@ void Driver::run_stage(const Stage& stage) {
   double leg_steps = 1;
   while (!stage.is_over(clock_) && stop_reason_.empty()) {
     const Clock before = clock_;
-    const double own_seconds = run_leg(stage, static_cast<std::int64_t>(leg_steps));
+    double own_seconds = 0;
+    try {
+      own_seconds = run_leg(stage, static_cast<std::int64_t>(leg_steps), progress);
+    } catch (const Error&) {
+      if (simulation_->can_repeat_step() && checkpoints_.enabled && clock_.step > 0) {
+        outputs_->write_due(before, clock_);
+        checkpoint(false);
+      }
+      throw;
+    }
     outputs_->write_due(before, clock_);
+    simulation_->write_step_file(folder_.step_stem(clock_.step));
 
     // Wall clocks and signals differ between ranks; all act on the most pressing.
     const bool checkpoint_is_due =
@@ -175,16 +194,23 @@ void Driver::run_stage(const Stage& stage) {
   progress.finish(clock_);
 }
 
-double Driver::run_leg(const Stage& stage, std::int64_t most_steps) {
+double Driver::run_leg(const Stage& stage, std::int64_t most_steps, Progress& progress) {
   const std::int64_t first_step = clock_.step;
-  Leg leg(clock_,
-          {.step = std::min({first_step + most_steps, stage.last_step, outputs_->next_step(clock_),
-                             checkpoints_.next_step(clock_)}),
-           .landing_time = std::min(stage.end_time, outputs_->next_time(clock_)),
-           .closing_time = std::min(
-               stage.closing_time,
-               Clock::earliest(std::min(outputs_->next_time(clock_), checkpoints_.next_time(clock_))))},
-          outputs_->series_cadence(), [this](auto row) { outputs_->add_series_row(clock_, row); });
+  Leg leg(
+      clock_,
+      {.step = std::min({first_step + most_steps, stage.last_step, outputs_->next_step(clock_),
+                         checkpoints_.next_step(clock_)}),
+       .landing_time = std::min(stage.end_time, outputs_->next_time(clock_)),
+       .closing_time =
+           std::min(stage.closing_time,
+                    Clock::earliest(std::min(outputs_->next_time(clock_), checkpoints_.next_time(clock_))))},
+      outputs_->series_cadence(), [this](auto row) { outputs_->add_series_row(clock_, row); },
+      [&](const std::string& activity) {
+        progress.update(clock_, activity);
+        std::array signal{static_cast<double>(StopConditions::signal())};
+        ranks_.maximum(signal);
+        return signal[0] == 0;
+      });
   summary_.seconds.output += lap_.lap();
   simulation_->advance(leg);
   const double seconds = lap_.lap();
@@ -237,8 +263,11 @@ void Driver::conclude(const std::string& status) {
 Error Driver::note_failure(const Error& error) {
   summary_.status = "failed";
   summary_.error = error.what();
-  if (error.status() == Exit::numerical_failure && !last_checkpoint_.empty() &&
-      simulation_->shortfall().empty()) {
+  if (simulation_->can_repeat_step() && !last_checkpoint_.empty()) {
+    summary_.error += text("\n  the steps before this one are kept in ", last_checkpoint_.string(),
+                           "; mend the cause, and run again with --resume");
+  } else if (error.status() == Exit::numerical_failure && !last_checkpoint_.empty() &&
+             simulation_->shortfall().empty()) {
     summary_.error += text("\n  the last good checkpoint is ", last_checkpoint_.string(),
                            "; 'initial: {checkpoint: FILE}' starts a new run from it");
   }

@@ -3,12 +3,15 @@
 #include <memory>
 
 #include "run/outputs.hpp"
+#include "run/progress.hpp"
 #include "run/stage.hpp"
 #include "run/stop.hpp"
 #include "run/summary.hpp"
 
 namespace karpos {
 
+/// Whether every rank has room for its share of so many bytes.
+bool has_memory_for(double bytes, const Communicator& ranks);
 void require_memory(double bytes, const Communicator& ranks);
 
 /// Makes an input's simulation, after checking that it fits in memory.
@@ -43,7 +46,7 @@ class Driver {
   void run_stage(const Stage& stage);
 
   /// Returns the seconds that it took.
-  double run_leg(const Stage& stage, std::int64_t most_steps);
+  double run_leg(const Stage& stage, std::int64_t most_steps, Progress& progress);
   void checkpoint(bool at_stage_end);
   void finish(const std::string& status);
   Error note_failure(const Error& error);

@@ -63,6 +63,10 @@ std::vector<Path> Folder::own_files(const Module& module) const {
   for (const Path& folder : {checkpoints(), fields()}) {
     for (const Numbered& file : list(folder, numbered)) files.push_back(file.path);
   }
+  for (const std::string& extension : module.step_files) {
+    const std::regex name(text(R"(step-\d{9,18}\)", extension, R"((\.partial)?)"));
+    for (const Numbered& file : list(fields(), name)) files.push_back(file.path);
+  }
   std::vector<Path> named{summary(),        input(),         log(),         report(),
                           snapshot_index(), table("series"), table("sweep")};
   for (const Key& output : module.outputs) named.push_back(table(output.name));

@@ -19,7 +19,8 @@ struct Folder {
   Path table(const std::string& name) const { return path / (name + ".csv"); }
   Path fields() const { return path / "fields"; }
   Path checkpoints() const { return path / "checkpoints"; }
-  Path snapshot(std::int64_t step) const { return fields() / ("step-" + zero_padded(step, 9) + ".vtkhdf"); }
+  Path step_stem(std::int64_t step) const { return fields() / ("step-" + zero_padded(step, 9)); }
+  Path snapshot(std::int64_t step) const { return step_stem(step) += ".vtkhdf"; }
   Path snapshot_index() const { return fields() / "steps.vtkhdf.series"; }
 
   /// `ended_stage` is given for a checkpoint at the end of a stage.

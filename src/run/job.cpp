@@ -102,7 +102,10 @@ void Job::check_runs(bool resumes, Diagnostics& diagnostics) {
   if (sweep.is_map()) read_sweep(sweep, diagnostics);
   for (std::size_t run = 0; run < runs_; ++run) {
     const Node settings = resolve_run(run, diagnostics);
-    if (diagnostics.error_count() == 0) memory_ = std::max(memory_, module_->memory(settings));
+    if (diagnostics.error_count() == 0) {
+      memory_ = std::max(memory_, module_->memory(settings));
+      required_memory_ = std::max(required_memory_, module_->required_memory(settings));
+    }
     if (run == 0) resolved_ = settings;
   }
   diagnostics.throw_errors(text("'karpos explain ", module_->name, "' lists every key."));

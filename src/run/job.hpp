@@ -39,8 +39,9 @@ class Job {
   /// The input with its defaults and absolute paths. It runs as it is.
   const Node& resolved() const { return resolved_; }
 
-  /// Bytes that the largest run needs.
+  /// Bytes that the largest run needs, and the least that it can do with.
   double memory() const { return memory_; }
+  double required_memory() const { return required_memory_; }
 
  private:
   /// A swept key takes value number `run / stride % values.size()`.
@@ -63,7 +64,7 @@ class Job {
   Node parsed_, resolved_;
   std::vector<SweepAxis> axes_;
   std::size_t runs_ = 1;
-  double memory_ = 0;
+  double memory_ = 0, required_memory_ = 0;
   std::vector<std::string> warnings_;
 };
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <functional>
 #include <span>
+#include <string>
 
 #include "run/clock.hpp"
 
@@ -22,6 +23,7 @@ namespace karpos {
 class Leg {
  public:
   using Recorder = std::function<void(std::span<const double>)>;
+  using Listener = std::function<bool(const std::string&)>;
 
   /// The leg ends at its last step or its closing time, whichever comes first.
   struct End {
@@ -30,8 +32,13 @@ class Leg {
     double closing_time = no_time_limit;  ///< No later than the landing time, rounding aside.
   };
 
-  Leg(Clock& clock, const End& end, const Cadence& series, Recorder recorder)
-      : clock_(clock), first_step_(clock.step), end_(end), series_(series), recorder_(std::move(recorder)) {}
+  Leg(Clock& clock, const End& end, const Cadence& series, Recorder recorder, Listener listener = {})
+      : clock_(clock),
+        first_step_(clock.step),
+        end_(end),
+        series_(series),
+        recorder_(std::move(recorder)),
+        listener_(std::move(listener)) {}
 
   const Clock& clock() const { return clock_; }
 
@@ -62,6 +69,10 @@ class Leg {
   /// Adds a row to the series, with one value for each of the module's columns.
   void record(std::span<const double> measurements) const { recorder_(measurements); }
 
+  /// For a step that takes long: shows what it is doing, and returns whether it may go on. If not, a signal
+  /// has arrived, and the module leaves the step uncounted. All ranks must call it together.
+  bool report(const std::string& activity) const { return !listener_ || listener_(activity); }
+
   /// Ends a stage that has no set length, such as a minimisation or a solve.
   void end_stage() { clock_.stage_ended = true; }
 
@@ -71,6 +82,7 @@ class Leg {
   End end_;
   Cadence series_;
   Recorder recorder_;
+  Listener listener_;
 };
 
 }  // namespace karpos

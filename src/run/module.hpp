@@ -35,6 +35,14 @@ struct Benchmark {
   std::vector<std::string> assignments;  ///< As for `--set`.
 };
 
+/// A case of `karpos bench` that is a single kernel.
+struct KernelTiming {
+  std::string name;
+  std::vector<double> seconds;  ///< Of one call, for each repeat.
+  double flops = 0;
+  double bytes = 0;  ///< The least memory traffic that the work allows.
+};
+
 /// A command that runs a module on files, with no YAML.
 struct Command {
   std::string name, help;
@@ -61,6 +69,8 @@ struct Module {
 
   /// Its trajectories, and what `Simulation::write_files` leaves in the folder.
   std::vector<std::string> files;
+  /// The extensions, such as ".nersc", of what `Simulation::write_step_file` leaves among the fields.
+  std::vector<std::string> step_files;
   std::optional<Command> command;
 
   /// If a text is in another program's format that this module reads, the input that it stands for.
@@ -75,6 +85,10 @@ struct Module {
 
   /// Bytes of arrays that the whole run needs.
   std::function<double(const Node& input)> memory;
+  /// For a module that can trade speed for memory: the least that will do, and what `karpos check` should say
+  /// of that.
+  std::function<double(const Node& input)> least_memory;
+  std::function<std::string(const Node& input)> memory_note;
 
   std::function<std::unique_ptr<Simulation>(const Node& input, const Communicator& ranks)> create;
 
@@ -82,6 +96,11 @@ struct Module {
   std::function<SweepAnalysis(const std::vector<SweepPoint>& points)> analyse_sweep;
 
   std::vector<Benchmark> benchmarks;
+  std::function<std::vector<KernelTiming>(const Communicator& ranks)> time_kernels;
+
+  double required_memory(const Node& input) const {
+    return least_memory ? least_memory(input) : memory(input);
+  }
 
   /// Its keys together with those that every module has. A run that `resumes` has no more need of the
   /// checkpoint that it branched from.

@@ -24,16 +24,19 @@ std::string Progress::line(const Clock& clock) const {
   return words;
 }
 
-void Progress::update(const Clock& clock) {
+void Progress::update(const Clock& clock, const std::string& activity) {
+  const auto words = [&] {
+    return activity.empty() ? line(clock) : text("stage ", clock.stage, ": ", activity);
+  };
   const double seconds = elapsed_.seconds();
   if (seconds >= next_plain_line_) {
     // Lines thin out to one every five minutes, so that a week's log stays short.
     next_plain_line_ = seconds + std::min(seconds, 300.0);
-    (log::on_terminal() ? log::record : log::info)(line(clock));
+    (log::on_terminal() ? log::record : log::info)(words());
   }
   if (log::on_terminal() && seconds >= next_redraw_) {
     next_redraw_ = seconds + 0.2;
-    log::status(line(clock));
+    log::status(words());
   }
 }
 

@@ -13,7 +13,8 @@ class Progress {
  public:
   Progress(const Input& input, const Stage& stage, const Clock& start, double work_per_step);
 
-  void update(const Clock& clock);
+  /// An `activity` within a step is shown in place of the rate.
+  void update(const Clock& clock, const std::string& activity = {});
   void finish(const Clock& clock) const;
 
  private:

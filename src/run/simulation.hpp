@@ -48,7 +48,7 @@ struct Trajectory {
 };
 
 /// One run of a module. The driver makes every call on every rank, and reads answers from the root.
-/// A simulation writes to the run's folder only in `write_files`, and never learns whether it was resumed.
+/// A simulation writes to the run's folder only when asked to, and never learns whether it was resumed.
 class Simulation {
  public:
   Simulation() = default;
@@ -73,6 +73,10 @@ class Simulation {
 
   /// Takes steps until the leg closes. A state that is not finite throws `numerical_error`.
   virtual void advance(Leg& leg) = 0;
+
+  /// After `advance` has thrown: whether it did so on every rank, and left a state from which a resumed run
+  /// can take that step again. The driver then writes a checkpoint.
+  virtual bool can_repeat_step() const { return false; }
 
   /// Why it has ended a stage short of its goal, if it has. The run then fails, but still gives its results.
   virtual std::string shortfall() const { return {}; }
@@ -101,6 +105,10 @@ class Simulation {
 
   /// Leaves the module's `files` at the end of a run that is done, or has a shortfall.
   virtual void write_files(const std::filesystem::path& /*folder*/) {}
+
+  /// Called after each leg. A module with `step_files` may leave the present state as `stem` with such an
+  /// extension.
+  virtual void write_step_file(const std::filesystem::path& /*stem*/) {}
 
   /// What the report shows of the present state, besides the plots of the series.
   virtual Figures figures() { return {}; }

@@ -48,7 +48,7 @@ class Sweep {
   Exit run() {
     const Communicator& ranks = session_.ranks;
     // Earlier results go only once the sweep is known to start.
-    require_memory(job_.memory(), ranks);
+    require_memory(job_.required_memory(), ranks);
     if (!session_.resume && StoredSummary::read(folder_, ranks)) {
       const Input first = job_.input(0);
       set_initial_state(*create_simulation(first, ranks), first, ranks);
