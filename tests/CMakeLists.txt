@@ -27,7 +27,7 @@ endfunction()
 
 karpos_module_tests(hydro hydro/cloverleaf_test.cpp hydro/deck_test.cpp hydro/fixture.cpp hydro/godunov_test.cpp)
 
-karpos_module_tests(lattice lattice/gauge_test.cpp lattice/mesons_test.cpp
+karpos_module_tests(lattice lattice/ensemble_test.cpp lattice/gauge_test.cpp lattice/mesons_test.cpp
   KERNELS lattice/coarse_test.cpp)
 
 karpos_module_tests(linear_system solvers/interface_test.cpp solvers/krylov_test.cpp solvers/market_test.cpp

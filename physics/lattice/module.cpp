@@ -1,6 +1,7 @@
 #include "lattice/module.hpp"
 
-#include "lattice/settings.hpp"
+#include "lattice/bench.hpp"
+#include "lattice/memory.hpp"
 #include "lattice/simulation.hpp"
 
 namespace karpos::lattice {
@@ -76,15 +77,23 @@ Key solver_key() {
            .at_least(1)
            .at_most(200)
            .defaults_to("8")});
-  return Key::section("solver", "how propagators are found",
-                      {Key::choice("method", "auto turns to multigrid if BiCGStab is slow",
-                                   {"auto", "bicgstab", "cg", "multigrid"})
-                           .defaults_to("auto"),
-                       Key::real("rtol", "the true relative residual of each source")
-                           .at_least(1e-15)
-                           .at_most(0.5)
-                           .defaults_to("1e-12"),
-                       count_key("max_iterations", "the limit", 1, "20000"), multigrid.defaults_to("{}")});
+  return Key::section(
+      "solver", "how propagators are found",
+      {Key::choice("method", "auto turns to multigrid if BiCGStab is slow",
+                   {"auto", "bicgstab", "cg", "multigrid"})
+           .defaults_to("auto"),
+       Key::real("rtol", "the true relative residual of each source")
+           .at_least(1e-15)
+           .at_most(0.5)
+           .defaults_to("1e-12"),
+       count_key("max_iterations", "the limit", 1, "20000"),
+       Key::integer("batch",
+                    "sources that are solved together: 12, 4 or 1; by default the most that fit in memory")
+           .at_least(1)
+           .at_most(all_sources),
+       Key::flag("skip_unsolved", "leave a configuration out, with a warning, if its solve fails")
+           .defaults_to("false"),
+       multigrid.defaults_to("{}")});
 }
 
 Key measure_key() {
@@ -94,6 +103,7 @@ Key measure_key() {
   const Key source = Key::section(
       "source", "where the quarks start",
       {Key::integer("point", "a site").at_least(0).at_most(4096).list(4).defaults_to("[0, 0, 0, 0]"),
+       Key::real("gaussian", "the width w of a profile exp(-r^2 / w^2) around it, in Coulomb gauge").above(0),
        smearing});
   return Key::section(
       "measure", "correlators at zero momentum, with a point sink",
@@ -123,24 +133,31 @@ Module module() {
       "gauge", "leaves the last field as final.nersc or final.ildg",
       {Key::choice("format", "of the file", {"nersc", "ildg"}).required(),
        Key::choice("precision", "of its numbers", {"double", "single"}).defaults_to("double"),
-       Key::integer("rows", "of each link in a NERSC file").at_least(2).at_most(3).defaults_to("3")});
-  return {.name = "lattice",
-          .help = "meson correlators and masses in lattice QCD; a step reads a file or updates the field",
-          .work_unit = "site-steps",
-          .keys = {gauge_key().required(), quark_key(), solver_key().defaults_to("{}"),
-                   measure_key().defaults_to("{}"), analysis.defaults_to("{}"),
-                   lengths_key("ranks", "parts along each axis; by default those with the least surface")},
-          .stages = {Key::section("ensemble", "goes through the configurations", {})},
-          .default_stages = "[{ensemble: {}}]",
-          .outputs = {Cadence::key("correlators", "when correlators.csv is brought up to date")
-                          .defaults_to("{steps: 1}")},
-          .output_options = {saved},
-          .files = {"final.nersc", "final.ildg"},
-          .revisable = {"analysis", "gauge.files", "gauge.skip_bad", "gauge.heatbath.configurations"},
-          .check = check_input,
-          .memory = memory,
-          .create = create_simulation,
-          .benchmarks = benchmarks()};
+       Key::integer("rows", "of each link in a NERSC file").at_least(2).at_most(3).defaults_to("3"),
+       Key::flag("each", "also leave each configuration, as fields/step-N.nersc or .ildg")
+           .defaults_to("false")});
+  return {
+      .name = "lattice",
+      .help = "meson correlators and masses in lattice QCD; a step reads a file or updates the field",
+      .work_unit = "site-steps",
+      .keys = {gauge_key().required(), quark_key(), solver_key().defaults_to("{}"),
+               measure_key().defaults_to("{}"), analysis.defaults_to("{}"),
+               lengths_key("ranks", "parts along each axis; by default those with the least surface")},
+      .stages = {Key::section("ensemble", "goes through the configurations", {})},
+      .default_stages = "[{ensemble: {}}]",
+      .outputs = {Cadence::key("correlators", "when correlators.csv is brought up to date")
+                      .defaults_to("{steps: 1}")},
+      .output_options = {saved},
+      .files = {"final.nersc", "final.ildg"},
+      .step_files = {".nersc", ".ildg"},
+      .revisable = {"analysis", "gauge.files", "gauge.skip_bad", "gauge.heatbath.configurations", "solver"},
+      .check = check_input,
+      .memory = memory,
+      .least_memory = least_memory,
+      .memory_note = memory_note,
+      .create = create_simulation,
+      .benchmarks = benchmarks(),
+      .time_kernels = time_kernels};
 }
 
 }  // namespace karpos::lattice

@@ -131,6 +131,11 @@ void check_input(const Node& input, Diagnostics& diagnostics) {
     if (std::abs(std::abs(phase_of(phase)) - 1) > 1e-6)
       diagnostics.error(phase.location, "a phase must have modulus 1");
   }
+  if (input.has("measure.source.gaussian") && (extents[0] | extents[1] | extents[2]) % 2 != 0)
+    diagnostics.error(input["measure.source.gaussian"].location, "Coulomb gauge needs even extents in space");
+  if (input.has("solver.batch") && std::ranges::count(batch_widths, input["solver.batch"].integer()) == 0)
+    diagnostics.error(input["solver.batch"].location,
+                      text("a batch has one of these widths: ", join(batch_widths, ", ")));
   std::set<std::string> mesons;
   for (const Node& meson : input["measure.mesons"].children) {
     if (!mesons.insert(meson.text).second) diagnostics.error(meson.location, "this meson is named twice");
@@ -142,31 +147,6 @@ void check_input(const Node& input, Diagnostics& diagnostics) {
   if (input["solver.method"].text == "multigrid" &&
       multigrid_settings(input["solver.multigrid"], layout).levels.empty())
     diagnostics.error(input["solver.method"].location, "the extents leave no blocks for multigrid");
-}
-
-double memory(const Node& input) {
-  const Layout layout({}, extents_of(input), {});
-  const auto sites = static_cast<double>(volume_of(layout.extents));
-  // Bytes a site: of four links in double, and of a field of 12 sources in single precision, whole and in
-  // Schur form.
-  constexpr double links = 576, field = 1152;
-  const double schur = layout.has_even_extents() ? field / 2 : field;
-  if (!input.has("quark")) return sites * 4.5 * links;
-  // An operator has eight links, A and its inverse, and there is one in each precision.
-  const double operators = 1.5 * (2 * links + 2 * 1152 + 2 * schur), source_and_solution = 2 * 2 * field;
-  double bytes = links + operators + source_and_solution + 3 * 2 * schur;
-  const MultigridSettings settings = multigrid_settings(input["solver.multigrid"], layout);
-  if (!may_use_multigrid(input["solver"], layout.extents)) return sites * (bytes + 6 * schur);
-  bytes += (2 * static_cast<double>(input["solver.multigrid.restart"].integer()) + 4) * schur;
-  double share = 1, components = 12;
-  for (const auto& [block, vectors] : settings.levels) {
-    bytes += 8 * share * components * vectors;
-    share /= static_cast<double>(volume_of(block));
-    components = 2.0 * vectors;
-    // Eight links in 16 bits with X and its inverse, and some 60 vectors of GMRES on half the sites.
-    bytes += share * components * (48 * components + 30 * field / 12);
-  }
-  return sites * bytes;
 }
 
 }  // namespace karpos::lattice

@@ -8,6 +8,10 @@
 
 namespace karpos::lattice {
 
+/// A propagator has a source for each spin and colour. They are solved in batches of one of these widths.
+inline constexpr int all_sources = 12;
+inline constexpr std::array batch_widths{all_sources, 4, 1};
+
 struct MultigridSettings {
   static constexpr int most_vectors = 96;
 
@@ -39,6 +43,5 @@ std::vector<Path> gauge_files(const Node& input);
 Coordinates extents_of(const Node& input);
 
 void check_input(const Node& input, Diagnostics& diagnostics);
-double memory(const Node& input);
 
 }  // namespace karpos::lattice

@@ -2,15 +2,21 @@
 
 #include <climits>
 
+#include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "io/log.hpp"
 #include "lattice/ensemble.hpp"
 #include "lattice/gauge/files.hpp"
+#include "lattice/memory.hpp"
 #include "lattice/quarks/mesons.hpp"
 #include "lattice/quarks/propagator.hpp"
+#include "lattice/quarks/sources.hpp"
 
 namespace karpos::lattice {
 namespace {
+
+/// Unwinds a solve when a signal has arrived.
+struct Interruption {};
 
 /// A step reads a file or updates the field, and then measures if that is due.
 class LatticeRun final : public Simulation {
@@ -18,6 +24,7 @@ class LatticeRun final : public Simulation {
   LatticeRun(const Node& input, const Communicator& ranks)
       : input_(input),
         files_(gauge_files(input)),
+        batch_(choose_batch(input, ranks)),
         field_({ranks, extents_of(input), coordinates_at(input, "ranks")}),
         ensemble_(input, layout().extents[3]) {
     if (!input.has("quark")) return;
@@ -26,20 +33,21 @@ class LatticeRun final : public Simulation {
         throw resource_error(
             text("a rank may hold quarks on at most ", INT_MAX / 144, " sites; use more ranks"));
     });
-    solver_.emplace(input["solver"], sites_.emplace(layout()), input["seed"].integer());
+    solver_.emplace(input["solver"], sites_.emplace(layout()), batch_, input["seed"].integer());
   }
 
   std::vector<std::string> describe() const override {
-    return {text("a lattice of ", join(layout().extents, " x "), "; ",
-                 files_.empty() ? text(total_steps(), " steps of the heat bath")
-                                : counted(std::ssize(files_), "file"))};
+    return {text(
+        "a lattice of ", join(layout().extents, " x "), "; ",
+        files_.empty() ? text(total_steps(), " steps of the heat bath") : counted(std::ssize(files_), "file"),
+        solver_ && batch_ < all_sources ? text("; sources in batches of ", batch_) : "")};
   }
 
   void initialise() override {}
 
   State state() override {
     State state{{}, ensemble_.numbers()};
-    state.numbers.insert(state.numbers.end(), {{"latest", &latest_}, {"files", &files_so_far_}});
+    state.numbers.insert(state.numbers.end(), {{"latest", &latest_}, {"files", &marks_}});
     if (!is_in_reals_) reals_ = field_.reals();
     // A piece is a run of consecutive values of the rank's box.
     const auto start = [this](const Box& piece) {
@@ -66,7 +74,8 @@ class LatticeRun final : public Simulation {
     double seen = 0;
     for (const Path& file : std::span(files_).first(std::min<std::size_t>(clock.step, files_.size())))
       seen = with_file(seen, file);
-    if (seen != files_so_far_[0])
+    marks_.resize(2);
+    if (seen != marks_[files_so_far])
       throw input_error("cannot resume: 'gauge.files' no longer starts with the files that were measured");
     if (is_in_reals_) field_.set_reals(reals_);
   }
@@ -76,14 +85,28 @@ class LatticeRun final : public Simulation {
     reals_ = std::vector<double>();
     while (leg.is_open() && leg.clock().step < total_steps()) {
       const std::int64_t step = leg.clock().step;
-      files_.empty() ? generate(step) : take_file(step);
-      if (!files_.empty()) files_so_far_[0] = with_file(files_so_far_[0], files_[step]);
+      try {
+        const auto configuration = files_.empty() ? generate(step) : take_file(step);
+        if (configuration) take_configuration(*configuration, leg);
+        awaits_saving_ = configuration && input_.has("output.gauge") && input_["output.gauge.each"].flag();
+      } catch (const Interruption&) {
+        return;
+      } catch (const Error& error) {
+        can_repeat_ = error.status() != Exit::resource_failure;
+        throw;
+      }
+      marks_ = {files_.empty() ? 0 : with_file(marks_[files_so_far], files_[step]), 0};
       if (leg.count_step(0)) leg.record(measure());
+      if (awaits_saving_) break;
     }
     if (leg.clock().step < total_steps()) return;
-    if (ensemble_.size() == 0) throw input_error("none of the files could be used");
+    if (ensemble_.size() == 0)
+      throw files_.empty() ? numerical_error("lattice: no configuration could be solved")
+                           : input_error("none of the files could be used");
     leg.end_stage();
   }
+
+  bool can_repeat_step() const override { return can_repeat_; }
 
   std::vector<Column> columns() const override {
     return {{"plaquette", "Plaquette"}, {"link_trace"}, {"iterations"}, {"residual"}};
@@ -105,23 +128,31 @@ class LatticeRun final : public Simulation {
     return results;
   }
 
-  void write_files(const std::filesystem::path& folder) override {
-    const Node* wanted = input_.find("output.gauge");
-    if (wanted == nullptr) return;
-    const std::string& format = (*wanted)["format"].text;
-    const auto [mean_plaquette, mean_link] = field_.traces();
-    write_links(folder / ("final." + format),
-                {.format = format == "ildg" ? GaugeHeader::ildg : GaugeHeader::nersc,
-                 .extents = layout().extents,
-                 .real_bytes = (*wanted)["precision"].text == "double" ? 8 : 4,
-                 .rows = format == "ildg" ? 3 : static_cast<int>((*wanted)["rows"].integer()),
-                 .plaquette = mean_plaquette,
-                 .link_trace = mean_link},
-                field_.reals(), layout());
+  void write_files(const Path& folder) override { save_field(folder / "final"); }
+  void write_step_file(const Path& stem) override {
+    if (std::exchange(awaits_saving_, false)) save_field(stem);
   }
 
  private:
   enum Latest { plaquette, link_trace, iterations, residual };
+
+  /// A checksum of the files that are done; and 1 if the step that was left unfinished has updated the field.
+  enum Mark { files_so_far, is_updated };
+
+  void save_field(const Path& stem) const {
+    const Node* wanted = input_.find("output.gauge");
+    if (wanted == nullptr) return;
+    const std::string& format = (*wanted)["format"].text;
+    const auto traces = field_.traces();
+    write_links(text(stem.string(), '.', format),
+                {.format = format == "ildg" ? GaugeHeader::ildg : GaugeHeader::nersc,
+                 .extents = layout().extents,
+                 .real_bytes = (*wanted)["precision"].text == "double" ? 8 : 4,
+                 .rows = format == "ildg" ? 3 : static_cast<int>((*wanted)["rows"].integer()),
+                 .plaquette = traces.plaquette,
+                 .link_trace = traces.link},
+                field_.reals(), layout());
+  }
 
   const Layout& layout() const { return field_.layout(); }
   std::int64_t bath(const std::string& key) const { return input_["gauge.heatbath"][key].integer(); }
@@ -144,47 +175,62 @@ class LatticeRun final : public Simulation {
     return text_checksum(mark, static_cast<std::uint32_t>(so_far));
   }
 
-  void note_traces() {
-    const auto traces = field_.traces();
+  void note(const GaugeField::Traces& traces) {
     latest_[plaquette] = traces.plaquette;
     latest_[link_trace] = traces.link;
   }
 
-  void generate(std::int64_t step) {
-    update(field_, input_["gauge.heatbath.beta"].real(), static_cast<int>(bath("overrelaxation")),
-           input_["seed"].integer(), step);
-    note_traces();
+  /// Returns the number of the configuration, if the field now is one.
+  std::optional<std::int64_t> generate(std::int64_t step) {
+    if (std::exchange(marks_[is_updated], 1) == 0) {
+      update(field_, input_["gauge.heatbath.beta"].real(), static_cast<int>(bath("overrelaxation")),
+             input_["seed"].integer(), step);
+    }
+    note(field_.traces());
     const std::int64_t since = step + 1 - bath("thermalization");
-    if (since >= 0 && since % bath("separation") == 0) measure_mesons(since / bath("separation"));
+    return since >= 0 && since % bath("separation") == 0 ? std::optional(since / bath("separation"))
+                                                         : std::nullopt;
   }
 
+  /// A bad file leaves the field as it was.
   void load(const Path& file) {
     GaugeHeader header;
     layout().ranks.together([&] { header = read_gauge_header(file, layout().extents); });
     if (!header.checksums) log::warning(text("'", file.string(), "' has no checksum"));
-    field_.set_reals(read_links(file, header, layout()));
-    note_traces();
-    for (const auto& [name, stated, found] : {std::tuple("plaquette", header.plaquette, latest_[plaquette]),
-                                              {"link trace", header.link_trace, latest_[link_trace]}}) {
+    GaugeField loaded = field_.with_reals(read_links(file, header, layout()), header.rows);
+    const auto traces = loaded.traces();
+    // This also guards a file that has no checksum.
+    if (!traces.is_unitary) throw bad_gauge_file(file, "its links are not unitary");
+    for (const auto& [name, stated, found] : {std::tuple("plaquette", header.plaquette, traces.plaquette),
+                                              {"link trace", header.link_trace, traces.link}}) {
       if (stated && !(std::abs(*stated - found) <= 1e-6))
         throw bad_gauge_file(file, text("its ", name, " is given as ", exact_digits(*stated),
                                         ", but its links have ", exact_digits(found)));
     }
+    field_ = std::move(loaded);
+    note(traces);
   }
 
-  void take_file(std::int64_t step) {
-    const bool may_skip = input_["gauge.skip_bad"].flag();
-    const auto kept = may_skip ? field_.reals() : std::vector<double>();
+  std::optional<std::int64_t> take_file(std::int64_t step) {
     try {
       load(files_[step]);
     } catch (const Error& error) {
-      if (!may_skip || error.status() != Exit::bad_input) throw;
+      if (!input_["gauge.skip_bad"].flag() || error.status() != Exit::bad_input) throw;
       log::warning(error.cause() + "; it is skipped");
-      field_.set_reals(kept);
-      return note_traces();
+      return std::nullopt;
     }
     log::info(text("configuration ", step, " is '", files_[step].string(), "'"));
-    measure_mesons(step);
+    return step;
+  }
+
+  void take_configuration(std::int64_t configuration, const Leg& leg) {
+    try {
+      ensemble_.add(configuration, solver_ ? measure_mesons(configuration, leg) : std::vector<Correlator>());
+    } catch (const Error& error) {
+      if (!input_["solver.skip_unsolved"].flag() || error.status() != Exit::numerical_failure) throw;
+      log::warning(text(error.cause(), "; configuration ", configuration, " is left out"));
+      latest_[iterations] = latest_[residual] = 0;
+    }
   }
 
   std::vector<Quark> quarks() const {
@@ -198,42 +244,50 @@ class LatticeRun final : public Simulation {
     return all;
   }
 
-  void measure_mesons(std::int64_t configuration) {
+  std::vector<Correlator> measure_mesons(std::int64_t configuration, const Leg& leg) {
+    const Witness witness = [&](const std::string& activity) {
+      if (!leg.report(text("configuration ", configuration, ", ", activity))) throw Interruption();
+    };
     std::vector<Correlator> correlators;
-    if (!solver_) return ensemble_.add(configuration, correlators);
-    const Node& source = input_["measure.source"];
-    const Coordinates point = *coordinates_at(source, "point");
-    const auto b =
-        make_sources(*sites_, field_, point,
-                     source.has("smearing") ? static_cast<int>(source["smearing.steps"].integer()) : 0,
-                     source.has("smearing") ? source["smearing.weight"].real() : 0);
-    const auto x = allocate<Wide>("lattice::propagator", b.size());
     solver_->forget();
+    const Node& source = input_["measure.source"];
+    SourceShape shape{*coordinates_at(source, "point"),
+                      source.has("gaussian") ? source["gaussian"].real() : 0};
+    if (source.has("smearing")) {
+      shape.steps = static_cast<int>(source["smearing.steps"].integer());
+      shape.weight = source["smearing.weight"].real();
+    }
+    const auto b = make_sources(*sites_, field_, shape);
+    const auto x = allocate<Wide>("lattice::propagator", b.size() * 12 * all_sources);
     latest_[iterations] = latest_[residual] = 0;
     for (const Quark& quark : quarks()) {
-      const SolveReport report = solver_->solve(field_, quark, b, x);
+      const Stopwatch watch;
+      const SolveReport report = solver_->solve(field_, quark, b, x, witness);
       log::info(text("configuration ", configuration, ", kappa ", quark.kappa, ": ",
                      counted(report.iterations, "iteration"), ", ending with ", report.method,
-                     " at a residual of ", rounded_digits(report.residual, 2)));
+                     " at a residual of ", rounded_digits(report.residual, 2), ", in ",
+                     readable_duration(watch.seconds())));
       latest_[iterations] += report.iterations;
       latest_[residual] = std::max(latest_[residual], report.residual);
       const double scale =
           input_["quark.normalization"].text == "kappa" ? 1 / (4 * quark.kappa * quark.kappa) : 1;
       for (const Node& meson : input_["measure.mesons"].children) {
-        for (double& value : correlators.emplace_back(correlator(meson.text, *sites_, x, point[3])))
+        for (double& value : correlators.emplace_back(correlator(meson.text, *sites_, x, shape.point[3])))
           value *= scale;
       }
     }
-    ensemble_.add(configuration, correlators);
+    return correlators;
   }
 
   Node input_;
   std::vector<Path> files_;
+  int batch_;
   GaugeField field_;
   Ensemble ensemble_;
   std::optional<Sites> sites_;
   std::optional<PropagatorSolver> solver_;
-  std::vector<double> latest_{1, 1, 0, 0}, files_so_far_{0};
+  std::vector<double> latest_{1, 1, 0, 0}, marks_{0, 0};
+  bool can_repeat_ = false, awaits_saving_ = false;
 
   /// The links on their way to or from a checkpoint.
   std::vector<double> reals_;

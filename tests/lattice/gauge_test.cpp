@@ -67,57 +67,6 @@ TEST_F(GaugeParallel, HeadersMayVaryButMustTellTheTruth) {
   EXPECT_EQ(number(read_field(bare, ", extents: [4, 2, 4, 6]")["plaquette"]), plaquette);
 }
 
-TEST_F(GaugeParallel, FilesComeInNumericalOrderAndABadOneStopsTheRunUnlessItIsSkipped) {
-  std::map<int, double> plaquettes;
-  for (const int index : {100, 9, 20}) {
-    scratch.write(text("cfg.", index), saved_field("{format: ildg}", index));
-    plaquettes[index] = number(read_summary(folder)["results.plaquette"]);
-  }
-  damage(scratch / "cfg.20", 0.5);
-  const std::string yaml = text("gauge: {files: ", scratch / "cfg.*", '}');
-  EXPECT_THAT(failure_of([&] { run_lattice(yaml); }).what(), HasSubstr("cfg.20"));
-  EXPECT_EQ(number(run_lattice(yaml, {"gauge.skip_bad=true"})["configurations"]), 2);
-  const auto rows = read_rows(folder / "series.csv");
-  EXPECT_EQ(rows[1][3], plaquettes[9]);
-  EXPECT_EQ(rows[3][3], plaquettes[100]);
-}
-
-TEST_F(GaugeParallel, AnEnsembleResumesByteForByte) {
-  const std::string yaml = R"(module: lattice
-gauge: {extents: [4, 4, 2, 6], heatbath: {beta: 5.7, thermalization: 2, configurations: 3, separation: 2}}
-quark: {kappa: 0.1, csw: 1}
-output: {gauge: {format: ildg}})";
-  run(lattice::module(), yaml, scratch / "whole");
-  int attempts = 1;
-  while (run(lattice::module(), yaml, folder, {{}, true, false, "0:0.000000001"}) == Exit::stopped_early &&
-         attempts < 20)
-    ++attempts;
-  EXPECT_EQ(attempts, 6);
-  EXPECT_EQ(read_rows(folder / "correlators.csv").size(), 18U);
-  for (const char* file : {"series.csv", "correlators.csv", "final.ildg"})
-    EXPECT_TRUE(read_file(folder / file) == read_file(scratch / "whole" / file)) << file;
-}
-
-TEST_F(GaugeParallel, AFinishedEnsembleTakesMoreFilesButNotOtherOnes) {
-  const std::array fields{saved_field("{format: ildg}", 1), saved_field("{format: ildg}", 2),
-                          saved_field("{format: nersc}", 3)};
-  const std::string yaml =
-      text("module: lattice\ngauge: {files: ", scratch / "cfg.*", "}\nquark: {kappa: 0.1, csw: 0}");
-  const auto resume = [&] {
-    run(lattice::module(), yaml, scratch / "grown", {.set = {"analysis.fit=[1, 3]"}, .resume = true});
-  };
-  scratch.write("cfg.1", fields[0]);
-  run(lattice::module(), yaml, scratch / "grown");
-  scratch.write("cfg.2", fields[1]);
-  resume();
-  run(lattice::module(), yaml, scratch / "whole");
-  EXPECT_EQ(read_rows(scratch / "grown/correlators.csv").size(), 12U);
-  EXPECT_TRUE(read_file(scratch / "grown/correlators.csv") == read_file(scratch / "whole/correlators.csv"));
-  scratch.write("cfg.1", fields[2]);
-  scratch.write("cfg.3", fields[0]);
-  EXPECT_THAT(failure_of(resume).what(), HasSubstr("no longer starts with the files that were measured"));
-}
-
 using GaugeFields = LatticeFixture;
 
 TEST_F(GaugeFields, DamagedHeadersAreReadOrRefused) {

@@ -119,6 +119,31 @@ TEST_F(MesonsParallel, EverySolverGivesThePublishedCorrelators) {
   }
 }
 
+TEST_F(MesonsParallel, AGaussianSourceInCoulombGaugeGivesMilcsCorrelators) {
+  KARPOS_REQUIRE_REFERENCE(lattice_case(""));
+  const Node found =
+      run_lattice(text("gauge: {file: ", lattice_case(small_field), "}\n", meson_cases[0].settings),
+                  {all_mesons, "quark.normalization=kappa", "measure.source.gaussian=1.5"})["correlators"];
+  for (const auto& [meson, values] : {std::pair{"pion", std::array{282.1280, 17.83301, 3.974405, 16.84038}},
+                                      {"rho", {267.8359, 16.26791, 3.620223, 15.37598}},
+                                      {"scalar", {257.9199, 2.702611, 2.826722, 2.770272}}}) {
+    for (int time = 0; time < 4; ++time)
+      EXPECT_NEAR(number(found[meson].children[time]) / values[time], 1, 1e-4) << meson;
+  }
+}
+
+TEST_F(MesonsParallel, NarrowerBatchesGiveTheSameCorrelatorsInAsFewSteps) {
+  KARPOS_REQUIRE_REFERENCE(lattice_case(""));
+  for (const char* solver : {"solver.method=bicgstab", "solver.method=cg",
+                             "solver={method: multigrid, multigrid: {vectors: 7, setup_steps: 5, blocks: "
+                             "[[2, 2, 2, 1], [2, 2, 1, 1]]}}"}) {
+    const double steps = number(expect_case(meson_cases[3], {solver})["iterations"]);
+    for (const char* batch : {"solver.batch=4", "solver.batch=1"})
+      EXPECT_LT(number(expect_case(meson_cases[3], {solver, batch})["iterations"]), 1.3 * steps + 2);
+  }
+  expect_case(meson_cases[1], {"solver.batch=1"});
+}
+
 TEST_F(MesonsParallel, AnyAxisMayBeSplit) {
   KARPOS_REQUIRE_REFERENCE(lattice_case(""));
   for (int axis = 0; axis < 4 && ranks().size() <= 4; ++axis) {
@@ -156,6 +181,7 @@ TEST_F(MesonsParallel, UnitLinksInAnyGaugeGiveTheFreePionOnOddAndUnequalLattices
   for (const auto& [extents, solver] :
        {std::pair<lattice::Coordinates, const char*>{{3, 5, 2, 7}, "{method: bicgstab}"},
         {{3, 5, 2, 7}, "{method: cg}"},
+        {{3, 5, 3, 7}, "{method: bicgstab, batch: 1}"},
         {{6, 2, 4, 12}, "{method: multigrid, multigrid: {vectors: 5, blocks: [[2, 2, 2, 2]]}}"},
         {{3, 6, 3, 12}, "{method: multigrid, multigrid: {vectors: 5}}"}}) {
     const Node results =

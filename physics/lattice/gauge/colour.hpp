@@ -6,6 +6,12 @@ namespace karpos::lattice {
 
 using Wide = Complex<double>;
 
+/// Element j of the conjugate of the cross product. Of two rows of an SU(3) matrix, that is the third.
+template <class Number>
+KARPOS_INLINE Number conjugate_cross(const Number* a, const Number* b, int j) {
+  return conjugate(a[(j + 1) % 3] * b[(j + 2) % 3] - a[(j + 2) % 3] * b[(j + 1) % 3]);
+}
+
 /// A 3 by 3 matrix in colour.
 struct ColourMatrix {
   Wide at[3][3];
@@ -38,11 +44,20 @@ struct ColourMatrix {
     });
   }
 
-  /// Sets the last row to the conjugate of the cross product of the others, as in SU(3).
+  /// Sets the last row from the others, as in SU(3).
   KARPOS_INLINE void complete() {
     KARPOS_UNROLL
-    for (int j = 0; j < 3; ++j)
-      at[2][j] = conjugate(at[0][(j + 1) % 3] * at[1][(j + 2) % 3] - at[0][(j + 2) % 3] * at[1][(j + 1) % 3]);
+    for (int j = 0; j < 3; ++j) at[2][j] = conjugate_cross(at[0], at[1], j);
+  }
+
+  /// Loosely, so that a file in single precision passes.
+  KARPOS_INLINE bool is_unitary() const {
+    const ColourMatrix excess = *this * dagger() + diagonal(-1);
+    bool is_small = true;
+    KARPOS_UNROLL
+    for (int place = 0; place < 9; ++place)
+      is_small = is_small && squared_magnitude(excess.at[place / 3][place % 3]) < 1e-6;
+    return is_small;
   }
 
   KARPOS_INLINE void restore_unitarity() {
@@ -54,6 +69,35 @@ struct ColourMatrix {
       for (int j = 0; j < 3; ++j) at[row][j] *= 1 / sqrt(squares);
     }
     complete();
+  }
+};
+
+/// The matrix (a, b; -b*, a*). In SU(3) the subgroups 0, 1 and 2 act on the rows 0 and 1, 1 and 2, and 0
+/// and 2.
+struct Su2 {
+  Wide a, b;
+
+  /// All of w that matters to Re tr(g w), for g in a subgroup. Its `unit_inverse` is the g that makes that
+  /// largest.
+  KARPOS_INLINE static Su2 part_of(const ColourMatrix& w, int subgroup) {
+    const int i = subgroup % 2, j = subgroup == 0 ? 1 : 2;
+    return {0.5 * (w.at[i][i] + conjugate(w.at[j][j])), 0.5 * (w.at[i][j] - conjugate(w.at[j][i]))};
+  }
+
+  KARPOS_INLINE double size() const { return sqrt(squared_magnitude(a) + squared_magnitude(b)); }
+  KARPOS_INLINE Su2 unit_inverse() const { return {conjugate(a) * (1 / size()), b * (-1 / size())}; }
+
+  KARPOS_INLINE Su2 operator*(const Su2& other) const {
+    return {a * other.a - b * conjugate(other.b), a * other.b + b * conjugate(other.a)};
+  }
+
+  KARPOS_INLINE void turn_rows(ColourMatrix& matrix, int subgroup) const {
+    const int i = subgroup % 2, j = subgroup == 0 ? 1 : 2;
+    for (int column = 0; column < 3; ++column) {
+      const Wide upper = matrix.at[i][column], lower = matrix.at[j][column];
+      matrix.at[i][column] = a * upper + b * lower;
+      matrix.at[j][column] = conjugate(a) * lower - conjugate(b) * upper;
+    }
   }
 };
 

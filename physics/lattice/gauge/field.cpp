@@ -75,21 +75,32 @@ void GaugeField::set_reals(const std::vector<double>& reals) {
   fill_halo(all.values, 4);
 }
 
+GaugeField GaugeField::with_reals(const std::vector<double>& reals, int rows) const {
+  GaugeField other = *this;
+  const auto links = other.links_ = allocate<ColourMatrix>("lattice::links", links_.size());
+  other.set_reals(reals);
+  if (rows == 2)
+    for_each_index(
+        "lattice::third_rows", links.extent_int(0), KOKKOS_LAMBDA(int link) { links(link).complete(); });
+  return other;
+}
+
 GaugeField::Traces GaugeField::traces() const {
   const Links all = links();
-  Tally tally(layout_.ranks, 2);
+  Tally tally(layout_.ranks, 3);
   tally.add(
-      "lattice::plaquette", sites(), std::array{0, 1}, KOKKOS_LAMBDA(int number, double* sums) {
+      "lattice::plaquette", sites(), std::array{0, 1, 2}, KOKKOS_LAMBDA(int number, double* sums) {
         const Site site = all.box.site(number);
         for (int axis = 0; axis < 4; ++axis) {
           for (int other = 0; other < axis; ++other)
             sums[0] += (all(site, axis) * all.staple(site, axis, other, true)).real_trace();
           sums[1] += all(site, axis).real_trace();
+          sums[2] += all(site, axis).is_unitary() ? 0 : 1;
         }
       });
   const auto sums = tally.collect();
   const auto count = static_cast<double>(volume_of(layout_.extents));
-  return {sums[0] / (18 * count), sums[1] / (12 * count)};
+  return {sums[0] / (18 * count), sums[1] / (12 * count), sums[2] == 0};
 }
 
 }  // namespace karpos::lattice

@@ -41,6 +41,9 @@ struct HaloBox {
   }
 
   KARPOS_INLINE int global(const Site& site, int axis) const { return low[axis] + site.at[axis]; }
+  KARPOS_INLINE int parity(const Site& site) const {
+    return (global(site, 0) + global(site, 1) + global(site, 2) + global(site, 3)) % 2;
+  }
   KARPOS_INLINE int global_number(const Site& site) const {
     return global(site, 0) +
            extents[0] * (global(site, 1) + extents[1] * (global(site, 2) + extents[2] * global(site, 3)));
@@ -64,6 +67,18 @@ struct Links {
                ? u(site.moved(axis, 1), other) * (u(site, other) * u(site.moved(other, 1), axis)).dagger()
                : (u(below, axis) * u(below.moved(axis, 1), other)).dagger() * u(below, other);
   }
+
+  /// The sum of a field over the six neighbours within a time slice, each carried here by its link.
+  KARPOS_INLINE ColourMatrix spatial_sum(const Site& site, const ColourMatrix* field) const {
+    const Links& u = *this;
+    ColourMatrix sum = ColourMatrix::diagonal(0);
+    for (int axis = 0; axis < 3; ++axis) {
+      const Site below = site.moved(axis, -1);
+      sum = sum + u(site, axis) * field[box.place(site.moved(axis, 1))] +
+            u(below, axis).dagger() * field[box.place(below)];
+    }
+    return sum;
+  }
 };
 
 /// An SU(3) gauge field, which starts as unit links.
@@ -83,8 +98,12 @@ class GaugeField {
   std::vector<double> reals() const;
   void set_reals(const std::vector<double>& reals);
 
+  /// Another field on the same lattice. If only two `rows` of each link are given, they fix the third.
+  GaugeField with_reals(const std::vector<double>& reals, int rows) const;
+
   struct Traces {
     double plaquette, link;
+    bool is_unitary;
   };
   Traces traces() const;
 

@@ -2,10 +2,11 @@
 
 #include <algorithm>
 #include <bit>
-#include <complex>
 #include <fstream>
 
 #include "base/text.hpp"
+#include "io/joint_file.hpp"
+#include "parallel/backend.hpp"
 
 namespace karpos::lattice {
 namespace {
@@ -58,39 +59,70 @@ void for_each_row(const Layout& layout, const Visit& visit) {
 
 void decode_link(const char* bytes, const GaugeHeader& header, double* reals) {
   for (int place = 0; place < 6 * header.rows; ++place) {
-    const std::uint64_t word =
-        word_at(bytes + place * header.real_bytes, header.real_bytes, header.is_big_endian);
-    reals[place] = header.real_bytes == 8 ? std::bit_cast<double>(word)
-                                          : std::bit_cast<float>(static_cast<std::uint32_t>(word));
+    reals[place] = header.real_bytes == 8
+                       ? std::bit_cast<double>(word_at(bytes + 8 * place, 8, header.is_big_endian))
+                       : std::bit_cast<float>(
+                             static_cast<std::uint32_t>(word_at(bytes + 4 * place, 4, header.is_big_endian)));
   }
-  auto* const u = reinterpret_cast<std::complex<double>*>(reals);
-  for (int j = 0; j < 3 && header.rows == 2; ++j)
-    u[6 + j] = std::conj(u[(j + 1) % 3] * u[3 + (j + 2) % 3] - u[(j + 2) % 3] * u[3 + (j + 1) % 3]);
 }
 
-bool is_unitary(const double* reals) {
-  const auto* const u = reinterpret_cast<const std::complex<double>*>(reals);
-  for (int i = 0; i < 3; ++i) {
-    for (int j = 0; j <= i; ++j) {
-      std::complex<double> excess = i == j ? -1 : 0;
-      for (int k = 0; k < 3; ++k) excess += u[3 * i + k] * std::conj(u[3 * j + k]);
-      if (!(std::norm(excess) < 1e-6)) return false;
-    }
+void encode_link(const double* reals, const GaugeHeader& header, char* bytes) {
+  for (int place = 0; place < 6 * header.rows; ++place) {
+    header.real_bytes == 8 ? put_big_endian(bytes + 8 * place, 8, std::bit_cast<std::uint64_t>(reals[place]))
+                           : put_big_endian(bytes + 4 * place, 4,
+                                            std::bit_cast<std::uint32_t>(static_cast<float>(reals[place])));
   }
-  return true;
+}
+
+/// Encodes the rank's links, and trades them for one stretch of the file's, which are in the order of the
+/// ranks.
+std::string stretch_of_file(const GaugeHeader& header, const std::vector<double>& reals, const Layout& layout,
+                            Checksums& sums) {
+  const int ranks = layout.ranks.size(), site_bytes = header.site_bytes();
+  const std::int64_t length = layout.extents[0], rows = volume_of(layout.extents) / length;
+  const auto first_site = [&](int rank) { return (rank * rows + ranks - 1) / ranks * length; };
+  std::vector<std::vector<char>> encoded(ranks);
+  std::vector<std::vector<std::int64_t>> sites(ranks);
+  for_each_row(layout, [&](std::int64_t global, std::int64_t local) {
+    const std::int64_t rank = global / length * ranks / rows;
+    for (int x = 0; x < layout.size[0]; ++x) {
+      std::array<char, 72 * sizeof(double)> bytes{};
+      for (int link = 0; link < 4; ++link)
+        encode_link(&reals[72 * (local + x) + 18 * link], header, &bytes[link * (site_bytes / 4)]);
+      sums.add(bytes.data(), global + x);
+      encoded[rank].insert(encoded[rank].end(), bytes.begin(), bytes.begin() + site_bytes);
+      sites[rank].push_back(global + x);
+    }
+  });
+  encoded = layout.ranks.all_to_all(std::move(encoded));
+  sites = layout.ranks.all_to_all(std::move(sites));
+  const std::int64_t first = first_site(layout.ranks.rank());
+  std::string stretch((first_site(layout.ranks.rank() + 1) - first) * site_bytes, '\0');
+  for (int rank = 0; rank < ranks; ++rank) {
+    for (std::size_t item = 0; item < sites[rank].size(); ++item)
+      std::copy_n(&encoded[rank][item * site_bytes], site_bytes,
+                  &stretch[(sites[rank][item] - first) * site_bytes]);
+  }
+  return stretch;
 }
 
 }  // namespace
 
 std::vector<double> read_links(const Path& file, const GaugeHeader& header, const Layout& layout) {
-  std::vector<double> reals(72 * volume_of(layout.size));
+  std::vector<double> reals;
+  reserve_huge(reals, 72 * volume_of(layout.size));
+  reals.resize(72 * volume_of(layout.size));
   Checksums sums(header);
   layout.ranks.together([&] {
     std::ifstream stream(file, std::ios::binary);
     std::string row(std::size_t{1} * layout.size[0] * header.site_bytes(), '\0');
+    std::int64_t next = -1;
     for_each_row(layout, [&](std::int64_t global, std::int64_t local) {
-      stream.seekg(static_cast<std::streamoff>(header.data_start) + global * header.site_bytes())
-          .read(row.data(), std::ssize(row));
+      // A seek would drop what the stream has buffered.
+      if (global != next)
+        stream.seekg(static_cast<std::streamoff>(header.data_start) + global * header.site_bytes());
+      stream.read(row.data(), std::ssize(row));
+      next = global + layout.size[0];
       for (int x = 0; x < layout.size[0]; ++x) sums.add(&row[x * header.site_bytes()], global + x);
       for (int link = 0; link < 4 * layout.size[0]; ++link)
         decode_link(&row[link * (header.site_bytes() / 4)], header, &reals[72 * local + 18 * link]);
@@ -103,53 +135,30 @@ std::vector<double> read_links(const Path& file, const GaugeHeader& header, cons
   if (const auto found = sums.over(layout.ranks); header.checksums && found != *header.checksums)
     throw bad_gauge_file(file, text("its checksum is given as ", shown(*header.checksums),
                                     ", but its links have ", shown(found)));
-  // This also guards a file that has no checksum.
-  layout.ranks.together([&] {
-    for (std::size_t link = 0; link < reals.size(); link += 18) {
-      if (!is_unitary(&reals[link])) throw bad_gauge_file(file, "its links are not unitary");
-    }
-  });
   return reals;
 }
 
 void write_links(const Path& file, GaugeHeader header, const std::vector<double>& reals,
                  const Layout& layout) {
-  const int site_bytes = header.site_bytes(), stored = 6 * header.rows;
-  std::string bytes(volume_of(layout.size) * site_bytes, '\0');
-  for (std::size_t place = 0; place < bytes.size() / header.real_bytes; ++place) {
-    const double value = reals[place / stored * 18 + place % stored];
-    put_big_endian(&bytes[place * header.real_bytes], header.real_bytes,
-                   header.real_bytes == 8 ? std::bit_cast<std::uint64_t>(value)
-                                          : std::bit_cast<std::uint32_t>(static_cast<float>(value)));
-  }
+  constexpr std::int64_t piece_bytes = 1 << 24;
   Checksums sums(header);
-  for_each_row(layout, [&](std::int64_t global, std::int64_t local) {
-    for (int x = 0; x < layout.size[0]; ++x) sums.add(&bytes[(local + x) * site_bytes], global + x);
-  });
+  const std::string stretch = stretch_of_file(header, reals, layout, sums);
   header.checksums = sums.over(layout.ranks);
   const auto envelope = gauge_envelope(header);
   const Path unfinished = unfinished_name(file);
   layout.ranks.on_root([&] {
+    std::filesystem::create_directories(file.parent_path());
     std::filesystem::remove(unfinished);
     append_to_file(unfinished, envelope.first);
-    std::filesystem::resize_file(unfinished, envelope.first.size() + header.data_bytes());
-    append_to_file(unfinished, envelope.second);
   });
-  // Ranks take turns, as a shared file system need not keep writes to one page apart.
-  for (int turn = 0; turn < layout.ranks.size(); ++turn) {
-    layout.ranks.together([&] {
-      if (turn != layout.ranks.rank()) return;
-      std::ofstream stream(unfinished, std::ios::binary | std::ios::in);
-      for_each_row(layout, [&](std::int64_t global, std::int64_t local) {
-        stream.seekp(std::ssize(envelope.first) + global * site_bytes)
-            .write(&bytes[local * site_bytes], layout.size[0] * site_bytes);
-      });
-      stream.close();
-      if (!stream) throw file_error("write", unfinished);
-      sync_to_disk(unfinished);
-    });
-  }
-  layout.ranks.on_root([&] { std::filesystem::rename(unfinished, file); });
+  append_in_turn(
+      unfinished, std::ssize(stretch) / piece_bytes + 1,
+      [&](std::int64_t piece) { return stretch.substr(piece * piece_bytes, piece_bytes); }, layout.ranks);
+  layout.ranks.on_root([&] {
+    append_to_file(unfinished, envelope.second);
+    sync_to_disk(unfinished);
+    std::filesystem::rename(unfinished, file);
+  });
 }
 
 }  // namespace karpos::lattice

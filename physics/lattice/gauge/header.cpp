@@ -190,17 +190,6 @@ Error bad_gauge_file(const Path& file, const std::string& cause) {
   return input_error(text("cannot use '", file.string(), "': ", cause));
 }
 
-std::uint64_t word_at(const char* bytes, int count, bool is_big_endian) {
-  std::uint64_t word = 0;
-  for (int place = 0; place < count; ++place)
-    word = word << 8 | static_cast<unsigned char>(bytes[is_big_endian ? place : count - 1 - place]);
-  return word;
-}
-
-void put_big_endian(char* bytes, int count, std::uint64_t word) {
-  for (int place = count - 1; place >= 0; --place, word >>= 8) bytes[place] = static_cast<char>(word);
-}
-
 GaugeHeader read_gauge_header(const Path& file, const std::optional<Coordinates>& extents) {
   return HeaderReader(file).read(extents);
 }

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <bit>
+#include <cstring>
+
 #include "io/files.hpp"
 #include "lattice/layout.hpp"
 
@@ -31,8 +34,18 @@ std::pair<std::string, std::string> gauge_envelope(const GaugeHeader& header);
 
 Error bad_gauge_file(const Path& file, const std::string& cause);
 
-/// An unsigned number of so many bytes.
-std::uint64_t word_at(const char* bytes, int count, bool is_big_endian);
-void put_big_endian(char* bytes, int count, std::uint64_t word);
+static_assert(std::endian::native == std::endian::little);
+
+/// An unsigned number of up to eight bytes.
+inline std::uint64_t word_at(const char* bytes, int count, bool is_big_endian) {
+  std::uint64_t word = 0;
+  std::memcpy(&word, bytes, count);
+  return is_big_endian ? __builtin_bswap64(word) >> (64 - 8 * count) : word;
+}
+
+inline void put_big_endian(char* bytes, int count, std::uint64_t word) {
+  word = __builtin_bswap64(word << (64 - 8 * count));
+  std::memcpy(bytes, &word, count);
+}
 
 }  // namespace karpos::lattice

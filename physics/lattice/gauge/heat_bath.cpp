@@ -7,23 +7,6 @@
 namespace karpos::lattice {
 namespace {
 
-/// The matrix (a, b; -b*, a*).
-struct Su2 {
-  Wide a, b;
-
-  KARPOS_INLINE Su2 operator*(const Su2& other) const {
-    return {a * other.a - b * conjugate(other.b), a * other.b + b * conjugate(other.a)};
-  }
-
-  KARPOS_INLINE void turn_rows(ColourMatrix& matrix, int i, int j) const {
-    for (int column = 0; column < 3; ++column) {
-      const Wide upper = matrix.at[i][column], lower = matrix.at[j][column];
-      matrix.at[i][column] = a * upper + b * lower;
-      matrix.at[j][column] = conjugate(a) * lower - conjugate(b) * upper;
-    }
-  }
-};
-
 /// The links of one axis and parity share no plaquette, so they are updated together.
 struct Sweep {
   Links links;
@@ -59,28 +42,28 @@ struct Sweep {
             Wide(across * cos(turn * around.second), across * sin(turn * around.second))};
   }
 
-  KARPOS_INLINE void operator()(int number) const {
-    const Site site = links.box.site(number);
-    int sum = parity;
-    for (int each = 0; each < 4; ++each) sum += links.box.global(site, each);
-    if (sum % 2 != 0) return;
+  /// Of each pair of sites along x, one has the parity.
+  KARPOS_INLINE void operator()(int pair) const {
+    const int pairs = divide_up(links.box.size[0], 2);
+    Site site = links.box.site(pair / pairs * links.box.size[0] + pair % pairs * 2);
+    site.at[0] += links.box.parity(site) == parity ? 0 : 1;
+    if (site.at[0] == links.box.size[0]) return;
     ColourMatrix staples = ColourMatrix::diagonal(0), link = links(site, axis);
     for (int other = 0; other < 4; ++other) {
       if (other != axis)
         staples = staples + links.staple(site, axis, other, true) + links.staple(site, axis, other, false);
     }
     ColourMatrix w = link * staples;
+    KARPOS_UNROLL
     for (int subgroup = 0; subgroup < 3; ++subgroup) {
-      const int i = subgroup % 2, j = subgroup == 0 ? 1 : 2;
-      const Wide p = 0.5 * (w.at[i][i] + conjugate(w.at[j][j])),
-                 r = 0.5 * (w.at[i][j] - conjugate(w.at[j][i]));
-      const double size = sqrt(squared_magnitude(p) + squared_magnitude(r));
+      const Su2 part = Su2::part_of(w, subgroup);
+      const double size = part.size();
       if (!(size > 0)) continue;
-      const Su2 best{conjugate(p) * (1 / size), r * (-1 / size)};
+      const Su2 best = part.unit_inverse();
       const Su2 change =
           (beta > 0 ? thermal(2 * beta * size / 3, links.box.global_number(site), subgroup) : best) * best;
-      change.turn_rows(link, i, j);
-      change.turn_rows(w, i, j);
+      change.turn_rows(link, subgroup);
+      change.turn_rows(w, subgroup);
     }
     if (beta > 0) link.restore_unitarity();
     links(site, axis) = link;
@@ -91,9 +74,10 @@ struct Sweep {
 
 void update(const GaugeField& field, double beta, int overrelaxations, std::uint64_t seed,
             std::uint64_t step) {
+  const int length = field.layout().size[0], pairs = field.sites() / length * divide_up(length, 2);
   for (int sweep = 0; sweep <= overrelaxations; ++sweep) {
     for (int turn = 0; turn < 8; ++turn) {
-      for_each_index("lattice::heat_bath", field.sites(),
+      for_each_index("lattice::heat_bath", pairs,
                      Sweep{field.links(), turn / 2, turn % 2, sweep == 0 ? beta : 0, Philox(seed), step});
       field.fill_halo(field.links().values, 4);
     }

@@ -1,148 +1,182 @@
 #include "lattice/quarks/coarse.hpp"
 
+#include "lattice/quarks/invert.hpp"
+
 namespace karpos::lattice {
 namespace {
 
-constexpr int largest_short = 32767;
+constexpr int largest_short = 32767, link_rows = PanelOrder::thread_rows;
 
-/// The sources become the unit vectors from `first` on, at every site.
-void set_unit_vectors(const Buffer<Narrow>& field, int size, int first) {
-  for_each_index(
-      "lattice::unit_vectors", field.extent_int(0),
-      KOKKOS_LAMBDA(int at) { field(at) = at / sources % size == first + at % sources ? 1 : 0; });
-}
+struct InvertBlocks {
+  Complex<double>* blocks;
+  int* pivots;
+  int size;
 
-/// The sources are the columns of X from `first` on.
-void take_columns(const Buffer<Narrow>& field, int size, int first, const Buffer<Complex<double>>& blocks) {
-  for_each_index(
-      "lattice::take_columns", field.extent_int(0), KOKKOS_LAMBDA(int at) {
-        const int column = first + at % sources;
-        if (column < size)
-          blocks(std::int64_t{at / sources} * size + column) =
-              Complex<double>(field(at).real(), field(at).imag());
-      });
-}
-
-/// Forms Yhat = Y / X, twelve columns at a time. It finds the largest part, or else stores the products.
-struct Precondition {
-  const Narrow *inverses, *columns;  ///< The columns are fields, by batch and direction.
-  int sites, size, row_length;
-  float scale;
-  std::int16_t* links;  ///< Null to find the largest.
-
-  KARPOS_INLINE void operator()(int item, float& largest) const {
-    const TilePlace at(item, size);
-    const int batches = divide_up(size, sources), batch = static_cast<int>(at.group % batches);
-    const std::int64_t link = at.group / batches, site = link / directions,
-                       field = batch * directions + link % directions;
-    Tile<float> tile;
-    tile.add_rows(inverses + (site * size + at.row) * size, size, at.valid,
-                  columns + (field * sites + site) * size * sources + at.source, size);
-    tile.finish(at.valid, [&](int offset, const ComplexPack<float>& sum) KARPOS_INLINED {
-      Narrow values[complex_pack_width];
-      sum.store(values);
-      const int first = batch * sources + at.source + offset % sources;
-      for (int part = 0; part < 2 * min(complex_pack_width, size - first); ++part) {
-        const float value = part % 2 == 0 ? values[part / 2].real() : values[part / 2].imag();
-        largest = max(largest, is_finite(value) ? abs(value) : HUGE_VALF);
-        if (links == nullptr) continue;
-        links[((link * size + at.row + offset / sources) * row_length + first) * 2 + part] =
-            static_cast<std::int16_t>(
-                min<float>(max<float>(nearbyint(scale * value), -largest_short), largest_short));
-      }
-    });
+  KARPOS_INLINE void operator()(const Crew& crew, std::int64_t block) const {
+    invert(crew, blocks + block * size * size, size, pivots + block * size);
   }
 };
 
+/// Forms Yhat = Y / X, and either finds its largest part or stores it.
+struct Precondition {
+  using Sums = Tile<float, link_rows, on_gpu ? 6 : all_sources>;
+  const Narrow *inverses, *y;
+  int links, size, row_length;
+  PanelOrder order;
+  float scale;
+  std::int16_t* stored;
+
+  KARPOS_INLINE Sums product(int item) const {
+    Sums tile(item, links, size, size);
+    const Narrow *left = inverses + tile.product / directions * size * size + tile.row,
+                 *right = y + tile.product * size * row_length + tile.column;
+    if constexpr (on_gpu) {
+      // The threads that share a part of either factor each ask for some of it ahead of time.
+      const int down = divide_up(size, int{Sums::rows}), across = divide_up(size, int{Sums::columns});
+      for (int k = tile.row / Sums::rows; k < size; k += down) prefetch(right + k * row_length);
+      const int own = tile.product % directions * across + tile.column / Sums::columns;
+      if (own < size) prefetch(left + own * size);
+    }
+    for (int pair = 0; pair < size; pair += 2) {
+      KARPOS_UNROLL
+      for (int k = 0; k < 2; ++k, left += size, right += row_length)
+        tile.add(right, [&](int row) KARPOS_INLINED -> decltype(auto) { return from_pairs(left, row); });
+    }
+    return tile;
+  }
+
+  /// The bits of a float without its sign rise with its size, and are highest if it is not finite.
+  KARPOS_INLINE void operator()(int item, int& largest_bits) const {
+    const Sums tile = product(item);
+    int largest = largest_bits;
+    Sums::for_each([&](int row, int pack) KARPOS_INLINED {
+      const auto parts = tile.sum(row, pack).parts;
+      KARPOS_UNROLL
+      for (int part = 0; part < 2 * Sums::lanes; ++part)
+        largest = max(largest, row <= tile.last_row ? same_bits<int>(float{parts[part]}) & 0x7FFFFFFF : 0);
+    });
+    largest_bits = largest;
+  }
+
+  KARPOS_INLINE void operator()(int item) const {
+    struct alignas(4 * link_rows) Column {
+      std::int16_t parts[2 * link_rows];
+    };
+    // Adding this rounds a float to a whole number, which is left in its lowest bits.
+    constexpr float shift = 0x1.8p23F;
+    const Sums tile = product(item);
+    std::int16_t* const corner = stored + order.place(tile.product, tile.row, tile.column);
+    KARPOS_UNROLL
+    for (int column = 0; column < Sums::columns; ++column) {
+      Column rounded{};
+      KARPOS_UNROLL
+      for (int part = 0; part < 2 * link_rows; ++part) {
+        const float value =
+            scale * tile.sum(part / 2, column / Sums::lanes).parts[column % Sums::lanes * 2 + part % 2];
+        const int whole = same_bits<int>(value + shift) - same_bits<int>(float{shift});
+        rounded.parts[part] = static_cast<std::int16_t>(min(max(whole, -largest_short), int{largest_short}));
+      }
+      if (tile.column + column < size)
+        *reinterpret_cast<Column*>(corner + column * PanelOrder::column_stride) = rounded;
+    }
+  }
+};
+
+/// On a GPU the directions are shared among threads, as a coarse lattice has too few sites to fill it.
+template <int width, int columns, int shares>
 struct CoarseHop {
-  static constexpr int chunk = 8;
+  using Sums = Tile<float, link_rows, thread_sources(width, columns), shares>;
+  static constexpr int group = PanelOrder::column_group;
   Hop<float> task;
   Neighbourhood<float> field;
   const std::int16_t* links;
-  int size, row_length;
+  PanelOrder order;
+  int sites, size;
+
+  void launch() const { for_each_index("lattice::coarse_hop", Sums::items(sites, size, width), *this); }
 
   KARPOS_INLINE void operator()(int item) const {
-    const TilePlace at(item, size);
-    Tile<float> tile;
-    for (int direction = 0; direction < directions; ++direction) {
+    Sums tile(item, sites, size, width);
+    for (int direction = tile.share; direction < directions; direction += Sums::shares) {
       if ((task.chosen >> direction & 1) == 0) continue;
-      const std::int16_t* const rows =
-          links + ((at.group * directions + direction) * size + at.row) * row_length * 2;
-      const Narrow* const there = field.at(at.group, direction) + at.source;
-      for (int first = 0; first < size; first += chunk) {
-        // A few columns are widened at once, which a CPU does in vectors.
-        float widened[tile_rows][2 * chunk];
+      const std::int16_t* rows = links + order.place(tile.product * directions + direction, tile.row, 0);
+      const Narrow* there = field.at(field.table[tile.product].place[direction]) + tile.column;
+      for (int first = 0; first < size;
+           first += group, rows += group * PanelOrder::column_stride, there += group * width) {
         KARPOS_UNROLL
-        for (int row = 0; row < tile_rows; ++row) {
-          const std::int16_t* const own = rows + (min(row, at.valid - 1) * row_length + first) * 2;
-          for (int part = 0; part < 2 * chunk; ++part) widened[row][part] = own[part];
+        for (int column = group; on_gpu && width > 1 && column < 2 * group; ++column) {
+          if (first + column < size) prefetch(rows + column * PanelOrder::column_stride);
         }
-        for (int column = 0, count = min(int{chunk}, size - first); column < count; ++column)
-          tile.add(there + (first + column) * sources,
-                   [&](int row) KARPOS_INLINED { return &widened[row][2 * column]; });
+        // A few columns are widened at once, which a CPU does in vectors.
+        alignas(Narrow) float parts[group * link_rows * 2];
+        widen<group, 2 * link_rows, PanelOrder::column_stride>(rows, parts);
+        for (int column = 0, count = on_gpu ? group : min(int{group}, size - first); column < count;
+             ++column) {
+          tile.add(there + column * width, [&](int row) KARPOS_INLINED {
+            return Narrow(parts[2 * (column * link_rows + row)], parts[2 * (column * link_rows + row) + 1]);
+          });
+        }
       }
     }
-    tile.finish(at.valid, [&](int offset, const ComplexPack<float>& sum)
-                              KARPOS_INLINED { task.deliver(at.offset(size) + offset, sum); });
+    const std::int64_t corner = (tile.product * size + tile.row) * width + tile.column;
+    tile.store(task.out + corner, width, task.base == nullptr ? nullptr : task.base + corner, task.sign);
   }
 };
 
 }  // namespace
 
-Coarse::Coarse(Stencil<float>& fine, const Transfer& transfer)
-    : Stencil(transfer.coarse(), 2 * transfer.vectors(), 2 * transfer.vectors()) {
-  // M acts on twelve columns of P at a time, one direction at a time. What crosses a block's face is Y, and
-  // the rest X.
-  const int size = components(), all = fine.sites().total();
-  const auto basis = fine.allocate_field(), hopped = fine.allocate_field(), image = fine.allocate_field(),
-             inner = allocate_field();
-  const auto blocks = allocate<Complex<double>>("lattice::x", std::size_t{1} * sites().total() * size * size);
-  const auto columns = allocate<Narrow>("lattice::y", inner.size() * directions * divide_up(size, sources));
-  Narrow* next = columns.data();
-  for (int first = 0; first < size; first += sources) {
-    set_unit_vectors(inner, size, first);
-    transfer.prolong(inner.data(), basis.data(), all);
-    fine.multiply(basis.data(), image.data(), all, false);
-    transfer.project(image.data(), inner.data(), {all}, false);
-    for (int direction = 0; direction < directions; ++direction, next += inner.size()) {
-      for (int part = 0; part < fine.sites().parts; ++part)
-        fine.hop({part, basis.data() + fine.start(fine.sites().opposite(part)), nullptr, 1,
-                  hopped.data() + fine.start(part), 1U << direction});
-      fine.multiply(hopped.data(), image.data(), all, false);
-      transfer.project(image.data(), next, {all, 1U << direction, true}, false);
-      transfer.project(image.data(), inner.data(), {all, 1U << direction, false}, true);
-    }
-    take_columns(inner, size, first, blocks);
-  }
-  set_blocks(blocks);
-  precondition(columns);
+Coarse::Coarse(const Sites& sites, const Galerkin& matrices, int width)
+    : Stencil(sites, matrices.size, matrices.size, width),
+      order_(matrices.size),
+      links_("lattice::yhat", order_.place(std::int64_t{sites.total()} * directions, 0, 0)) {
+  const auto pivots = allocate<int>("lattice::pivots", std::size_t{1} * sites.total() * matrices.size);
+  const auto values = static_cast<std::int64_t>(matrices.x.size());
+  convert(matrices.x.data(), blocks(false), values);
+  for_each_with_crew<256>("lattice::invert", sites.total(),
+                          InvertBlocks{matrices.x.data(), pivots.data(), matrices.size});
+  convert(matrices.x.data(), blocks(true), values);
+  find_largest(matrices);
+  store_links(matrices);
 }
 
-void Coarse::precondition(const Buffer<Narrow>& columns) {
-  const int size = components();
-  Precondition kernel{blocks(true), columns.data(), sites().total(), size, row_length(), 0, nullptr};
-  const Indices items(0, TilePlace::items(sites().total() * directions * divide_up(size, sources), size));
-  float largest = 0;
-  Kokkos::parallel_reduce("lattice::yhat_largest", items, kernel, Kokkos::Max<float>(largest));
-  std::array everywhere{static_cast<double>(largest)};
+void Coarse::find_largest(const Galerkin& matrices) {
+  const int links = sites().total() * directions, size = components();
+  int bits = 0;
+  Kokkos::parallel_reduce(
+      "lattice::yhat_largest", light_launch(Indices(0, Precondition::Sums::items(links, size, size))),
+      Precondition{blocks(true), matrices.y.data(), links, size, matrices.row_length, order_, 0, nullptr},
+      Kokkos::Max<int>(bits));
+  const auto found = same_bits<float>(bits);
+  std::array everywhere{std::isfinite(found) ? found : HUGE_VAL};
   sites().layout.ranks.maximum(everywhere);
   largest_ = everywhere[0];
   if (!std::isfinite(largest_))
     throw numerical_error("lattice: the coarse operator is singular; use fewer vectors or larger blocks");
-  links_ = Buffer<std::int16_t>("lattice::yhat",
-                                std::size_t{2} * sites().total() * directions * size * row_length());
-  kernel.scale = largest_ > 0 ? static_cast<float>(largest_short / largest_) : 0;
-  kernel.links = links_.data();
-  Kokkos::parallel_reduce("lattice::yhat", items, kernel, Kokkos::Max<float>(largest));
+}
+
+void Coarse::store_links(const Galerkin& matrices) {
+  const int links = sites().total() * directions, size = components();
+  const float scale = largest_ > 0 ? static_cast<float>(largest_short / largest_) : 0;
+  for_each_index("lattice::yhat", Precondition::Sums::items(links, size, size),
+                 Precondition{blocks(true), matrices.y.data(), links, size, matrices.row_length, order_,
+                              scale, links_.data()});
 }
 
 void Coarse::hop(const Hop<float>& task) {
   Hop<float> scaled = task;
   scaled.sign *= static_cast<float>(largest_ / largest_short);
-  const std::int64_t first =
-      std::int64_t{sites().first(task.part)} * directions * components() * row_length() * 2;
-  for_each_index("lattice::coarse_hop", TilePlace::items(sites().count(task.part), components()),
-                 CoarseHop{scaled, around(task), links_.data() + first, components(), row_length()});
+  const std::int16_t* const first =
+      links_.data() + order_.place(std::int64_t{sites().first(task.part)} * directions, 0, 0);
+  const int count = sites().count(task.part);
+  const auto field = around(task);
+  with_width(width(), [&](auto width) {
+    // Whole batches are faster, once there are sites enough.
+    if constexpr (on_gpu && width == all_sources) {
+      if (count >= 8 * processor_count())
+        return CoarseHop<width, width, 4>{scaled, field, first, order_, count, components()}.launch();
+    }
+    CoarseHop<width, 4, directions>{scaled, field, first, order_, count, components()}.launch();
+  });
 }
 
 }  // namespace karpos::lattice

@@ -6,7 +6,7 @@
 namespace karpos::lattice {
 namespace {
 
-constexpr int site_values = 12 * sources;
+constexpr int site_values = 12 * all_sources;
 
 /// Adds weight times Re tr[left S right S^dagger] for each site.
 struct Contract {
@@ -21,9 +21,9 @@ struct Contract {
       for (int b = 0; b < 4; ++b) {
         Wide sum(0);
         for (int colours = 0; colours < 9; ++colours) {
-          const int within = colours / 3 * sources + colours % 3;
-          sum += own[3 * (left.column[a] * sources + b) + within] *
-                 conjugate(own[3 * (a * sources + right.column[b]) + within]);
+          const int within = colours / 3 * all_sources + colours % 3;
+          sum += own[3 * (left.column[a] * all_sources + b) + within] *
+                 conjugate(own[3 * (a * all_sources + right.column[b]) + within]);
         }
         values[site] += weight * (left.entry(a) * right.entry(b) * sum).real();
       }
@@ -32,45 +32,6 @@ struct Contract {
 };
 
 }  // namespace
-
-Buffer<Wide> make_sources(const Sites& sites, const GaugeField& field, const Coordinates& point, int steps,
-                          double weight) {
-  const Links u = field.links();
-  Buffer<ColourMatrix> shape("lattice::source", field.places()), next("lattice::source", field.places());
-  const int number = field.layout().global_number(point), slice = point[3];
-  for_each_index(
-      "lattice::point_source", field.sites(), KOKKOS_LAMBDA(int local) {
-        const Site site = u.box.site(local);
-        if (u.box.global_number(site) == number) shape(u.box.place(site)) = ColourMatrix::diagonal(1);
-      });
-  for (int step = 0; step < steps; ++step, std::swap(shape, next)) {
-    field.fill_halo(shape.data(), 1);
-    for_each_index(
-        "lattice::smear", field.sites(), KOKKOS_LAMBDA(int local) {
-          const Site site = u.box.site(local);
-          if (u.box.global(site, 3) != slice) return;
-          ColourMatrix around = ColourMatrix::diagonal(0);
-          for (int axis = 0; axis < 3; ++axis) {
-            const Site below = site.moved(axis, -1);
-            around = around + u(site, axis) * shape(u.box.place(site.moved(axis, 1))) +
-                     u(below, axis).dagger() * shape(u.box.place(below));
-          }
-          next(u.box.place(site)) =
-              (shape(u.box.place(site)) + around * Wide(weight)) * Wide(1 / (1 + 6 * weight));
-        });
-  }
-  Buffer<Wide> all("lattice::sources", std::size_t{site_values} * sites.total());
-  const int* const local_numbers = sites.local_numbers();
-  for_each_index(
-      "lattice::spin_sources", sites.total(), KOKKOS_LAMBDA(std::int64_t place) {
-        const ColourMatrix& colours = shape(u.box.place(u.box.site(local_numbers[place])));
-        for (int row = 0; row < 12; ++row) {
-          for (int j = 0; j < 3; ++j)
-            all(place * site_values + row * sources + row / 3 * 3 + j) = colours.at[row % 3][j];
-        }
-      });
-  return all;
-}
 
 std::vector<double> correlator(const std::string& meson, const Sites& sites, const Buffer<Wide>& propagator,
                                int first_slice) {

@@ -1,6 +1,7 @@
 #include "lattice/quarks/multigrid.hpp"
 
 #include "base/hash.hpp"
+#include "base/text.hpp"
 #include "solvers/krylov/iteration.hpp"
 
 namespace karpos::lattice {
@@ -78,14 +79,14 @@ struct Descend {
 /// A correction from the next level, and then steps of minimal residual.
 class Cycle final : public solvers::Operator<Narrow> {
  public:
-  Cycle(Stencil<float>& fine, Transfers& transfers, const MultigridSettings& settings, std::uint64_t seed,
+  Cycle(Stencil<float>& fine, const Transfer& transfer, Hierarchy& hierarchy, const Witness& witness,
         std::size_t level)
       : fine_(fine),
-        transfer_(*transfers[level]),
-        settings_(settings),
-        coarse_(fine, transfer_),
-        deeper_(level + 1 < settings.levels.size() ? make_cycle(coarse_, transfers, settings, seed, level + 1)
-                                                   : nullptr),
+        transfer_(transfer),
+        settings_(hierarchy.settings()),
+        coarse_(transfer.coarse(), Galerkin(fine, transfer), fine.width()),
+        deeper_(level + 1 < settings_.levels.size() ? hierarchy.make_cycle(coarse_, witness, level + 1)
+                                                    : nullptr),
         solver_(coarse_, deeper_.get(), deeper_ ? 8 : 24) {}
 
   bool varies() const override { return true; }
@@ -94,7 +95,7 @@ class Cycle final : public solvers::Operator<Narrow> {
     // The residual of M is A r on the even sites, and zero on the odd ones.
     const int even = fine_.sites().count(0);
     fine_.multiply(r.data, s_.data, even, false);
-    transfer_.project(s_.data, x_.data(), {even}, false);
+    transfer_.project(s_.data, x_.data(), even);
     coarse_.multiply(x_.data(), c_.data(), coarse_.sites().total(), true);
     coarse_.reduce(c_.data(), x_.data());
     solver_.solve(x_.data(), x_.data(),
@@ -126,34 +127,37 @@ class Cycle final : public solvers::Operator<Narrow> {
 };
 
 /// The numbers depend on the global site, not on the ranks.
-void randomise(const Stencil<float>& stencil, Narrow* field, std::uint64_t key) {
-  std::vector<int> numbers;
-  for (const Coordinates& site : stencil.sites().coordinates())
-    numbers.push_back(stencil.sites().layout.global_number(site));
-  const auto global = to_device("lattice::global_numbers", numbers);
-  const std::int64_t values = stencil.site_values();
+void randomise(const Buffer<int>& global_numbers, int values, Narrow* field, std::uint64_t key) {
   for_each_index(
-      "lattice::randomise", stencil.sites().count(0), KOKKOS_LAMBDA(int site) {
-        for (int at = 0; at < values; ++at) {
-          const std::uint64_t bits = hash_at(global(site) * values + at, key);
-          field[site * values + at] =
-              0x1p-31F * Narrow(static_cast<std::int32_t>(bits), static_cast<std::int32_t>(bits >> 32));
-        }
+      "lattice::randomise", global_numbers.extent_int(0) * values, KOKKOS_LAMBDA(int at) {
+        const std::uint64_t bits =
+            hash_at(std::int64_t{global_numbers(at / values)} * values + at % values, key);
+        field[at] = 0x1p-31F * Narrow(static_cast<std::int32_t>(bits), static_cast<std::int32_t>(bits >> 32));
       });
 }
 
+}  // namespace
+
 /// Solving roughly for a random field leaves one that is rich in the slow modes, and doing so again enriches
 /// it.
-std::unique_ptr<Transfer> find_vectors(Stencil<float>& stencil, const MultigridSettings& settings,
-                                       std::uint64_t seed, std::size_t level) {
-  const auto& [block, vectors] = settings.levels[level];
-  auto transfer = std::make_unique<Transfer>(stencil.sites(), stencil.components(), block, vectors);
+std::unique_ptr<Transfer> Hierarchy::find_vectors(Stencil<float>& stencil, const Witness& witness,
+                                                  std::size_t level) const {
+  const auto& [block, vectors] = settings_.levels[level];
+  auto transfer = std::make_unique<Transfer>(stencil, block, vectors);
+  std::vector<int> numbers;
+  for (const Coordinates& site : std::span(stencil.sites().coordinates()).first(stencil.sites().count(0)))
+    numbers.push_back(stencil.sites().layout.global_number(site));
+  const auto global_numbers = to_device("lattice::global_numbers", numbers);
   RoughSolver solver(stencil, nullptr, 0);
   const auto field = stencil.allocate_field();
-  for (int first = 0; first < vectors; first += sources) {
-    randomise(stencil, field.data(), hash_at(level * MultigridSettings::most_vectors + first, seed));
-    for (int round = 0; round < settings.setup_rounds; ++round)
-      solver.solve(field.data(), field.data(), {.rtol = 1e-4, .max_iterations = settings.setup_steps});
+  for (int first = 0; first < vectors; first += stencil.width()) {
+    randomise(global_numbers, stencil.site_values(), field.data(),
+              hash_at(level * MultigridSettings::most_vectors + first, seed_));
+    for (int round = 0; round < settings_.setup_rounds; ++round) {
+      witness(
+          text("setting up multigrid, level ", level + 1, ", ", first, " of ", vectors, " vectors found"));
+      solver.solve(field.data(), field.data(), {.rtol = 1e-4, .max_iterations = settings_.setup_steps});
+    }
     stencil.expand(nullptr, field.data());
     transfer->set_vectors(first, field.data());
   }
@@ -161,13 +165,10 @@ std::unique_ptr<Transfer> find_vectors(Stencil<float>& stencil, const MultigridS
   return transfer;
 }
 
-}  // namespace
-
-std::unique_ptr<solvers::Operator<Narrow>> make_cycle(Stencil<float>& fine, Transfers& transfers,
-                                                      const MultigridSettings& settings, std::uint64_t seed,
-                                                      std::size_t level) {
-  if (level == transfers.size()) transfers.push_back(find_vectors(fine, settings, seed, level));
-  return std::make_unique<Cycle>(fine, transfers, settings, seed, level);
+std::unique_ptr<solvers::Operator<Narrow>> Hierarchy::make_cycle(Stencil<float>& fine, const Witness& witness,
+                                                                 std::size_t level) {
+  if (level == transfers_.size()) transfers_.push_back(find_vectors(fine, witness, level));
+  return std::make_unique<Cycle>(fine, *transfers_[level], *this, witness, level);
 }
 
 }  // namespace karpos::lattice

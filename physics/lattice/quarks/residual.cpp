@@ -7,55 +7,76 @@
 namespace karpos::lattice {
 namespace {
 
-constexpr int values_at_site = 12 * sources;
+struct Squares {
+  double r, b, x;
+};
 
-/// r = b - r, with the squares of r and of b by source, and those of r and of x by site.
+/// r = b - r, with the squares by site and source.
 struct FormResidual {
   const Wide *b, *x;
   Wide* r;
+  int width;
+  Squares* squares;
+
+  KARPOS_INLINE void operator()(int item) const {
+    const std::int64_t first = std::int64_t{item / width} * 12 * width + item % width;
+    Squares sums{};
+    for (std::int64_t at = first; at < first + 12 * width; at += width) {
+      const Wide given = b[at], solution = x[at], left = given - r[at];
+      sums = {sums.r + squared_magnitude(left), sums.b + squared_magnitude(given),
+              sums.x + squared_magnitude(solution)};
+      r[at] = left;
+    }
+    squares[item] = sums;
+  }
+};
+
+/// Sums the squares of r and of b by source, and those of r and of x by site.
+struct SumSquares {
+  const Squares* squares;
+  int width;
   double* by_site;
 
   KARPOS_INLINE void operator()(std::int64_t site, double* by_source) const {
     double of_r = 0, of_x = 0;
-    for (std::int64_t row = site * values_at_site; row < (site + 1) * values_at_site; row += sources) {
-      KARPOS_UNROLL
-      for (int source = 0; source < sources; ++source) {
-        const double square = squared_magnitude(r[row + source] = b[row + source] - r[row + source]);
-        by_source[source] += square;
-        by_source[sources + source] += squared_magnitude(b[row + source]);
-        of_r += square;
-        of_x += squared_magnitude(x[row + source]);
-      }
+    KARPOS_UNROLL
+    for (int source = 0; source < all_sources; ++source) {
+      const Squares own = source < width ? squares[site * width + source] : Squares{};
+      by_source[source] += own.r;
+      by_source[all_sources + source] += own.b;
+      of_r += own.r;
+      of_x += own.x;
     }
     by_site[2 * site] = of_r;
     by_site[2 * site + 1] = of_x;
   }
 };
 
-void clear_sites(const Buffer<Wide>& field, const std::vector<int>& sites) {
+void clear_sites(const Buffer<Wide>& field, int values, const std::vector<int>& sites) {
   const auto cleared = to_device("lattice::settled_sites", sites);
   for_each_index(
-      "lattice::clear_sites", cleared.extent_int(0), KOKKOS_LAMBDA(int item) {
-        for (int at = 0; at < values_at_site; ++at)
-          field(std::int64_t{cleared(item)} * values_at_site + at) = 0;
-      });
+      "lattice::clear_sites", cleared.extent_int(0) * values,
+      KOKKOS_LAMBDA(int item) { field(cleared(item / values) * values + item % values) = 0; });
 }
 
 }  // namespace
 
 Shortfall shortfall_of(Stencil<double>& stencil, const Buffer<Wide>& b, const Buffer<Wide>& x, double rtol) {
   const Sites& sites = stencil.sites();
+  const int width = stencil.width();
   Shortfall left{0, 1, stencil.allocate_field()};
   stencil.apply_whole(x.data(), stencil.allocate_field().data(), left.residual.data());
-  std::array<int, 2 * sources> places{};
+  const auto each = allocate<Squares>("lattice::squares", std::size_t{1} * sites.total() * width);
+  for_each_index("lattice::true_residual", each.extent_int(0),
+                 FormResidual{b.data(), x.data(), left.residual.data(), width, each.data()});
+  std::array<int, 2 * all_sources> places{};
   std::iota(places.begin(), places.end(), 0);
-  Tally tally(sites.layout.ranks, 2 * sources);
+  Tally tally(sites.layout.ranks, 2 * all_sources);
   const auto by_site = allocate<double>("lattice::site_residuals", std::size_t{2} * sites.total());
-  tally.add("lattice::true_residual", sites.total(), places,
-            FormResidual{b.data(), x.data(), left.residual.data(), by_site.data()});
+  tally.add("lattice::sum_squares", sites.total(), places, SumSquares{each.data(), width, by_site.data()});
   const auto by_source = tally.collect();
-  for (int source = 0; source < sources; ++source) {
-    const double ratio = std::sqrt(by_source[source] / by_source[sources + source]);
+  for (int source = 0; source < width; ++source) {
+    const double ratio = std::sqrt(by_source[source] / by_source[all_sources + source]);
     left.relative = std::max(left.relative, std::isfinite(ratio) ? ratio : HUGE_VAL);
   }
   if (left.relative > rtol) return {left.relative, rtol / left.relative, left.residual};
@@ -82,7 +103,7 @@ Shortfall shortfall_of(Stencil<double>& stencil, const Buffer<Wide>& b, const Bu
   for (int site = 0; site < sites.total(); ++site) {
     if (is_settled(slice_of(site))) settled.push_back(site);
   }
-  clear_sites(left.residual, settled);
+  clear_sites(left.residual, stencil.site_values(), settled);
   return left;
 }
 

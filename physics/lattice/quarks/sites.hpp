@@ -32,8 +32,11 @@ class Sites {
   int place_of(const Coordinates& site) const { return place_of_local_[layout.local_number(site)]; }
   const int* local_numbers() const { return local_numbers_.data(); }
 
-  /// For each site of a part and each direction, a place in the opposite part. Ghosts follow the rank's own.
-  const int* neighbours(int part) const { return neighbours_[part].data(); }
+  /// For each direction, a place in the opposite part. Ghosts follow the rank's own.
+  struct alignas(16) Neighbours {
+    int place[directions];
+  };
+  const Neighbours* neighbours(int part) const { return neighbours_[part].data(); }
   const Shipment& ghosts(int part) const { return ghosts_[part]; }
 
  private:
@@ -41,7 +44,7 @@ class Sites {
   std::vector<Coordinates> coordinates_;
   std::vector<int> place_of_local_;
   Buffer<int> local_numbers_;
-  std::array<Buffer<int>, 2> neighbours_;
+  std::array<Buffer<Neighbours>, 2> neighbours_;
   std::array<Shipment, 2> ghosts_;
 };
 

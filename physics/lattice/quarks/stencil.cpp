@@ -3,59 +3,50 @@
 namespace karpos::lattice {
 namespace {
 
-template <class Real>
+/// A tile may read this far past the last block.
+constexpr int block_padding = 6;
+
+template <class Real, int width>
 struct MultiplyBlocks {
-  static constexpr int rows = tile_rows > 2 ? 3 : 2;
+  using Sums = Tile<Real,
+                    on_gpu               ? 6
+                    : has_many_registers ? 3
+                                         : 2,
+                    thread_sources(width, most_complex_lanes<Real>)>;
   const Complex<Real>*blocks, *in;
   Complex<Real>* out;
-  int size;
+  int count, size;
 
   KARPOS_INLINE void operator()(int item) const {
-    const TilePlace at(item, size, rows);
-    Tile<Real, rows> tile;
-    tile.add_rows(blocks + (at.group * size + at.row) * size, size, at.valid,
-                  in + at.group * size * sources + at.source, size);
-    tile.finish(at.valid, [&](int offset, const ComplexPack<Real>& sum)
-                              KARPOS_INLINED { sum.store(out + at.offset(size) + offset); });
+    Sums tile(item, count, size, width);
+    const std::int64_t first = tile.product * size;
+    for (std::int64_t column = first; column < first + size; ++column) {
+      tile.add(in + column * width + tile.column, [&](int row) KARPOS_INLINED -> decltype(auto) {
+        return from_pairs(blocks + column * size + tile.row, row);
+      });
+    }
+    tile.store(out + (first + tile.row) * width + tile.column, width);
   }
 };
-
-void invert_blocks(const Buffer<Complex<double>>& blocks, int size) {
-  const auto pivots = allocate<int>("lattice::pivots", blocks.size() / size);
-  for_each_index(
-      "lattice::invert", static_cast<int>(pivots.size() / size), KOKKOS_LAMBDA(int block) {
-        invert(&blocks(std::int64_t{block} * size * size), size, &pivots(std::int64_t{block} * size));
-      });
-}
-
-template <class Number>
-Buffer<Number> rounded(const Buffer<Complex<double>>& values, int size) {
-  auto copy = allocate<Number>("lattice::blocks", values.size());
-  for_each_index(
-      "lattice::round", static_cast<int>(values.size() / size), KOKKOS_LAMBDA(int row) {
-        for (std::int64_t at = std::int64_t{row} * size; at < (row + std::int64_t{1}) * size; ++at)
-          copy(at) = Number(values(at).real(), values(at).imag());
-      });
-  return copy;
-}
 
 }  // namespace
 
 template <class Real>
-Stencil<Real>::Stencil(const Sites& sites, int components, int block_size)
+Stencil<Real>::Stencil(const Sites& sites, int components, int block_size, int width)
     : sites_(sites),
       components_(components),
       block_size_(block_size),
+      width_(width),
       ghosts_(allocate<Number>(
           "lattice::ghosts",
           std::size_t{1} * std::max(sites.ghosts(0).arrivals(), sites.ghosts(1).arrivals()) * site_values())),
-      odd_(allocate<Number>("lattice::odd", std::size_t{1} * sites.count(1) * site_values())) {}
-
-template <class Real>
-void Stencil<Real>::set_blocks(const Buffer<Complex<double>>& blocks) {
-  blocks_ = rounded<Number>(blocks, block_size_);
-  invert_blocks(blocks, block_size_);
-  inverses_ = rounded<Number>(blocks, block_size_);
+      odd_(allocate<Number>("lattice::odd", std::size_t{1} * sites.count(1) * site_values())) {
+  const std::size_t values = std::size_t{1} * sites.total() * components * block_size;
+  for (auto* each : {&blocks_, &inverses_}) {
+    *each = allocate<Number>("lattice::blocks", values + block_padding);
+    copy_bytes(each->data() + values, std::array<Number, block_padding>{}.data(),
+               block_padding * sizeof(Number));
+  }
 }
 
 template <class Real>
@@ -67,10 +58,12 @@ Neighbourhood<Real> Stencil<Real>::around(const Hop<Real>& task) {
 
 template <class Real>
 void Stencil<Real>::multiply(const Number* in, Number* out, int count, bool is_inverse) const {
-  for_each_index(
-      "lattice::multiply_blocks",
-      TilePlace::items(count * (components_ / block_size_), block_size_, MultiplyBlocks<Real>::rows),
-      MultiplyBlocks<Real>{blocks(is_inverse), in, out, block_size_});
+  const int products = count * (components_ / block_size_);
+  with_width(width_, [&](auto width) {
+    using Kernel = MultiplyBlocks<Real, width>;
+    for_each_index("lattice::multiply_blocks", Kernel::Sums::items(products, block_size_, width),
+                   Kernel{blocks(is_inverse), in, out, products, block_size_});
+  });
 }
 
 template <class Real>

@@ -9,14 +9,13 @@ namespace karpos::lattice {
 /// A field with its ghosts, as a hop reads it.
 template <class Real>
 struct Neighbourhood {
-  const int* table;
+  const Sites::Neighbours* table;
   const Complex<Real>*own, *ghosts;
   int count, site_values;
 
-  KARPOS_INLINE const Complex<Real>* at(std::int64_t site, int direction) const {
-    const int place = table[site * directions + direction];
-    return place < count ? own + std::int64_t{place} * site_values
-                         : ghosts + std::int64_t{place - count} * site_values;
+  /// The values at a place that the table gives.
+  KARPOS_INLINE const Complex<Real>* at(int place) const {
+    return (place < count ? own : ghosts) + std::int64_t{place < count ? place : place - count} * site_values;
   }
 };
 
@@ -28,18 +27,14 @@ struct Hop {
   Real sign;
   Complex<Real>* out;
   unsigned chosen = (1U << directions) - 1;
-
-  KARPOS_INLINE void deliver(std::int64_t offset, const ComplexPack<Real>& sum) const {
-    (base == nullptr ? sign * sum : ComplexPack<Real>::load(base + offset) + sign * sum).store(out + offset);
-  }
 };
 
 /// The operator of one level, M = A (1 + Hhat), where A acts within a site and Hhat joins neighbours. As an
 /// `Operator` it is the Schur form S = 1 - Hhat Hhat on the even sites, or 1 + Hhat if there is a single
 /// part.
 ///
-/// A Krylov method sees the 12 sources as one long vector. They have much the same spectrum, so they lose
-/// nothing by sharing its scalars.
+/// A Krylov method sees the sources of a batch as one long vector. They have much the same spectrum, so they
+/// lose nothing by sharing its scalars.
 template <class Real>
 class Stencil : public solvers::Operator<Complex<Real>> {
  public:
@@ -47,7 +42,8 @@ class Stencil : public solvers::Operator<Complex<Real>> {
 
   const Sites& sites() const { return sites_; }
   int components() const { return components_; }
-  int site_values() const { return components_ * sources; }
+  int width() const { return width_; }
+  int site_values() const { return components_ * width_; }
 
   /// Of the vectors that S acts on.
   solvers::Space space() const { return {sites_.layout.ranks, sites_.count(0) * site_values(), 0}; }
@@ -74,32 +70,34 @@ class Stencil : public solvers::Operator<Complex<Real>> {
   /// out = M in on all sites, by way of `spare`.
   void apply_whole(const Number* in, Number* spare, Number* out);
 
-  /// For each site, A or its inverse, as square blocks of this size.
-  const Number* blocks(bool is_inverse) const { return (is_inverse ? inverses_ : blocks_).data(); }
+  /// For each site, A or its inverse, as square blocks, column by column.
+  Number* blocks(bool is_inverse) const { return (is_inverse ? inverses_ : blocks_).data(); }
 
  protected:
-  Stencil(const Sites& sites, int components, int block_size);
-
-  /// Takes A, and inverts it.
-  void set_blocks(const Buffer<Complex<double>>& blocks);
+  /// It leaves the blocks to be filled.
+  Stencil(const Sites& sites, int components, int block_size, int width);
 
   /// Brings the ghosts that a hop needs.
   Neighbourhood<Real> around(const Hop<Real>& task);
 
  private:
   const Sites& sites_;
-  int components_, block_size_;
+  int components_, block_size_, width_;
   Buffer<Number> blocks_, inverses_, ghosts_, odd_;
 };
+
+/// Calls `body(place)` for each place of an array whose length may pass the range of `int`.
+template <class Body>
+void for_each_value(const std::string& label, std::int64_t count, const Body& body) {
+  Kokkos::parallel_for(label, light_launch(Range(0, count)), body);
+}
 
 /// to = from, in either precision.
 template <class To, class From>
 void convert(const From* from, To* to, std::int64_t count) {
-  for_each_index(
-      "lattice::convert", static_cast<int>(count / sources), KOKKOS_LAMBDA(int row) {
-        for (std::int64_t at = std::int64_t{row} * sources; at < (row + std::int64_t{1}) * sources; ++at)
-          to[at] = To(from[at].real(), from[at].imag());
-      });
+  for_each_value(
+      "lattice::convert", count,
+      KOKKOS_LAMBDA(std::int64_t at) { to[at] = To(from[at].real(), from[at].imag()); });
 }
 
 }  // namespace karpos::lattice

@@ -1,153 +1,221 @@
 #include "lattice/quarks/transfer.hpp"
 
-#include "lattice/settings.hpp"
-
 namespace karpos::lattice {
 namespace {
 
-/// Classical Gram-Schmidt, twice, with sums in double.
-struct Orthonormalise {
-  using Packed = ComplexPack<double>;
-  Narrow* columns;
-  const Transfer::Member* members;
-  int block_sites, half, vectors, stride;
+using Columns = Transfer::Columns;
 
-  template <class Visit>
-  KARPOS_INLINE void for_each_row(int item, const Visit& visit) const {
-    for (int member = 0; member < block_sites; ++member) {
-      Narrow* const first =
-          columns +
-          (std::int64_t{members[item / 2 * block_sites + member].site} * 2 + item % 2) * half * stride;
-      for (int component = 0; component < half; ++component) visit(first + component * stride);
-    }
-  }
+/// The rows of P are padded to a multiple of this.
+constexpr int vector_group = 4;
+
+KARPOS_INLINE Complex<double> widened(Narrow value) { return {value.real(), value.imag()}; }
+
+/// The upper triangle of V^dagger V, in double.
+struct Overlaps {
+  using Sums = Tile<double, has_many_registers ? 4 : 2, vector_group, 1, true>;
+  Columns p;
+  int matrices;
+  Complex<double>* overlaps;
 
   KARPOS_INLINE void operator()(int item) const {
-    for (int turn = 0; turn < 2 * vectors; ++turn) {
-      const int vector = turn / 2;
-      // These are the conjugates of the overlaps with the earlier vectors.
-      Complex<double> overlaps[MultigridSettings::most_vectors];
-      for_each_row(item, [&](const Narrow* row) KARPOS_INLINED {
-        const double real = row[vector].real(), imaginary = row[vector].imag();
-        for (int earlier = 0; earlier < vector; earlier += complex_pack_width) {
-          Packed other = Packed::load(row + earlier);
-          (Packed::load(overlaps + earlier) + real * other - imaginary * other.times_i())
-              .store(overlaps + earlier);
-        }
-      });
-      for (int later = vector; later < stride; ++later) overlaps[later] = 0;
-      double squares = 0;
-      for_each_row(item, [&](Narrow* row) KARPOS_INLINED {
-        Complex<double> rest(row[vector].real(), row[vector].imag());
-        for (int earlier = 0; earlier < vector; ++earlier)
-          rest -= conjugate(overlaps[earlier]) * Complex<double>(row[earlier].real(), row[earlier].imag());
-        row[vector] = Narrow(rest.real(), rest.imag());
-        squares += squared_magnitude(rest);
-      });
-      const auto scale = static_cast<float>(squares > 1e-70 ? 1 / sqrt(squares) : 0);
-      for_each_row(item, [&](Narrow* row) KARPOS_INLINED { row[vector] *= scale; });
+    Sums tile(item, matrices, p.stride, p.stride);
+    for (int member = 0; member < p.block_sites && tile.row < tile.column + vector_group; ++member) {
+      const Narrow* row = p.values + p.first_row(tile.product, member) * p.stride;
+      for (int component = 0; component < p.half; ++component, row += p.stride)
+        tile.add(row + tile.column,
+                 [&](int own) KARPOS_INLINED { return widened(from_pairs(row + tile.row, own)); });
+    }
+    tile.store(overlaps + (tile.product * p.stride + tile.row) * p.stride + tile.column, p.stride);
+  }
+};
+
+/// Replaces the overlaps R^dagger R by the inverse of R, their Cholesky factor, a column at a time.
+struct InverseFactor {
+  Complex<double>* overlaps;
+  int size;
+
+  KARPOS_INLINE void operator()(int item) const {
+    // Of a vector that depends on the earlier ones only rounding is left, which the second pass normalises.
+    constexpr double least_pivot = 1e-13;
+    Complex<double>* const matrix = overlaps + std::int64_t{item} * size * size;
+    const auto at = [&](int row, int column) KARPOS_INLINED { return matrix + row * size + column; };
+    for (int j = 0; j < size; ++j) {
+      const double whole = at(j, j)->real();
+      double rest = whole;
+      for (int i = j - 1; i >= 0; --i) {
+        Complex<double> sum(0);
+        for (int k = 0; k <= i; ++k) sum += conjugate(*at(k, i)) * *at(k, j);
+        rest -= squared_magnitude(*at(i, j) = sum);
+      }
+      const double inverse = whole > 1e-60 ? 1 / sqrt(max(rest, least_pivot * whole)) : 0;
+      for (int i = 0; i < j; ++i) {
+        Complex<double> sum(0);
+        for (int k = i; k < j; ++k) sum += *at(i, k) * *at(k, j);
+        *at(i, j) = sum * -inverse;
+        *at(j, i) = 0;
+      }
+      *at(j, j) = inverse;
     }
   }
 };
 
-struct Prolong {
-  static constexpr int rows = tile_rows > 2 ? 3 : 2;
-  const Narrow *columns, *coarse;
-  Narrow* fine;
+/// V becomes V / R in place, from the last columns back.
+struct Divide {
+  using Sums = Tile<double, 3, vector_group>;
+  Columns p;
   const int* block_of;
-  int half, vectors, stride;
+  int halves;
+  const Complex<double>* inverses;
 
   KARPOS_INLINE void operator()(int item) const {
-    const TilePlace at(item, half, rows);
-    const std::int64_t coarse_half = std::int64_t{block_of[at.group / 2]} * 2 + at.group % 2;
-    Tile<float, rows> tile;
-    tile.add_rows(columns + (at.group * half + at.row) * stride, stride, at.valid,
-                  coarse + coarse_half * vectors * sources + at.source, vectors);
-    tile.finish(at.valid, [&](int offset, const ComplexPack<float>& sum)
-                              KARPOS_INLINED { sum.store(fine + at.offset(half) + offset); });
+    for (int column = p.stride - vector_group; column >= 0; column -= vector_group) {
+      Sums tile(item, halves, p.half, vector_group);
+      Narrow* const rows = p.values + (tile.product * p.half + tile.row) * p.stride;
+      const Complex<double>* const inverse =
+          inverses + (std::int64_t{block_of[tile.product / 2]} * 2 + tile.product % 2) * p.stride * p.stride;
+      for (int pair = 0; pair < column + vector_group; pair += 2) {
+        KARPOS_UNROLL
+        for (int k = 0; k < 2; ++k) {
+          tile.add(inverse + (pair + k) * p.stride + column, [&](int own) KARPOS_INLINED {
+            return widened(from_pairs(rows + min(own, tile.last_row) * p.stride + pair, k));
+          });
+        }
+      }
+      tile.store(rows + column, p.stride);
+    }
   }
 };
 
-struct Restrict {
-  const Narrow *columns, *fine;
-  Narrow* coarse;
-  const Transfer::Member* members;
-  Transfer::Filter filter;
-  bool adds;
-  int block_sites, half, vectors, stride;
+template <int width>
+struct Prolong {
+  static constexpr int rows = on_gpu && width != 1 ? 6 : has_many_registers ? 3 : 2;
+  /// For one source, threads share a row of P, as they would otherwise read far apart.
+  using Sums = Tile<float, rows, thread_sources(width, 2), width == 1 ? 4 : 1>;
+  Columns p;
+  const int* block_of;
+  int halves;
+  const Narrow* coarse;
+  Narrow* fine;
 
   KARPOS_INLINE void operator()(int item) const {
-    const TilePlace at(item, vectors);
-    Tile<float> tile;
-    for (int place = 0; place < block_sites; ++place) {
-      const Transfer::Member member = members[at.group / 2 * block_sites + place];
-      if (member.site >= filter.sites || ((member.faces & filter.faces) != 0) != filter.is_on_face) continue;
-      const std::int64_t first = (std::int64_t{member.site} * 2 + at.group % 2) * half;
-      for (std::int64_t component = first; component < first + half; ++component) {
-        tile.add(fine + component * sources + at.source, [&](int row) KARPOS_INLINED {
-          return reinterpret_cast<const float*>(columns + component * stride + at.row + row);
+    Sums tile(item, halves, p.half, width);
+    const std::int64_t first = tile.product * p.half + tile.row;
+    const Narrow* const weights =
+        coarse + (std::int64_t{block_of[tile.product / 2]} * 2 + tile.product % 2) * p.vectors * width +
+        tile.column;
+    const auto add = [&](int pair, int k) KARPOS_INLINED {
+      tile.add(weights + (pair + k) * width, [&](int own) KARPOS_INLINED -> decltype(auto) {
+        return from_pairs(p.values + (first + min(own, tile.last_row)) * p.stride + pair, k);
+      });
+    };
+    for (int pair = 2 * tile.share; pair + 1 < p.vectors; pair += 2 * Sums::shares) {
+      add(pair, 0);
+      add(pair, 1);
+    }
+    if (p.vectors % 2 != 0 && tile.share == 0) add(p.vectors - 1, 0);
+    tile.store(fine + first * width + tile.column, width);
+  }
+};
+
+template <int width>
+struct Restrict {
+  using Sums = Tile<float, has_many_registers ? 4 : 2, thread_sources(width, 4), 8, true>;
+  Columns p;
+  const int* chosen;
+  int chosen_count, sites, matrices;
+  const Narrow* fine;
+  Narrow* coarse;
+
+  KARPOS_INLINE void operator()(int item) const {
+    Sums tile(item, matrices, p.vectors, width);
+    const std::int64_t rows = std::int64_t{sites} * 2 * p.half;
+    const int end = part_start(chosen_count, tile.share + 1, Sums::shares);
+    for (int place = part_start(chosen_count, tile.share, Sums::shares); place < end; ++place) {
+      // Skipping in a loop of its own keeps a warp's threads in step.
+      std::int64_t first = p.first_row(tile.product, chosen[place]);
+      while (first >= rows && ++place < end) first = p.first_row(tile.product, chosen[place]);
+      for (std::int64_t row = first; row < first + p.half && first < rows; ++row) {
+        tile.add(fine + row * width + tile.column, [&](int own) KARPOS_INLINED -> decltype(auto) {
+          return from_pairs(p.values + row * p.stride + tile.row, own);
         });
       }
     }
-    Narrow* const out = coarse + at.offset(vectors);
-    tile.finish<true>(at.valid, [&](int offset, const ComplexPack<float>& sum) KARPOS_INLINED {
-      (adds ? sum + ComplexPack<float>::load(out + offset) : sum).store(out + offset);
-    });
+    tile.store(coarse + (tile.product * p.vectors + tile.row) * width + tile.column, width);
   }
 };
 
 }  // namespace
 
-Transfer::Transfer(const Sites& fine, int fine_components, const Coordinates& block, int vectors)
-    : fine_(fine),
-      coarse_(fine.layout.coarsened(block)),
-      components_(fine_components),
+Transfer::Transfer(const Stencil<float>& fine, const Coordinates& block, int vectors)
+    : fine_(fine.sites()),
+      coarse_(fine_.layout.coarsened(block)),
+      components_(fine.components()),
       vectors_(vectors),
-      stride_(round_up(vectors, 4)),
-      block_sites_(static_cast<int>(volume_of(block))),
-      columns_("lattice::prolongator", std::size_t{1} * fine.total() * components_ * stride_) {
-  std::vector<Member> members(fine.total());
-  std::vector<int> block_of, filled(coarse_.total());
-  for (Coordinates site : fine.coordinates()) {
-    Member member{static_cast<int>(block_of.size()), 0};
-    for (int axis = 0; axis < 4; ++axis) {
-      member.faces |= (site[axis] % block[axis] == 0 ? 1U : 0U) << axis |
-                      ((site[axis] + 1) % block[axis] == 0 ? 16U : 0U) << axis;
-      site[axis] /= block[axis];
-    }
-    block_of.push_back(coarse_.place_of(site));
-    members[block_of.back() * block_sites_ + filled[block_of.back()]++] = member;
+      width_(fine.width()),
+      values_("lattice::prolongator",
+              std::size_t{1} * fine_.total() * components_ * round_up(vectors, vector_group)) {
+  std::vector<int> members, block_of(fine_.total());
+  members.reserve(fine_.total());
+  for (int place = 0; place < coarse_.total(); ++place) {
+    Coordinates corner = coarse_.coordinates()[place];
+    for (int axis = 0; axis < 4; ++axis) corner[axis] *= block[axis];
+    for_each_site(corner, block, [&](const Coordinates& site) {
+      block_of[members.emplace_back(fine_.place_of(site))] = place;
+    });
   }
   members_ = to_device("lattice::members", members);
   block_of_ = to_device("lattice::block_of", block_of);
+  for (int face = 0; face <= directions; ++face) {
+    std::vector<int> chosen;
+    int member = 0;
+    for_each_site({}, block, [&](const Coordinates& site) {
+      if (face == directions || site[face % 4] == (face < 4 ? 0 : block[face % 4] - 1))
+        chosen.push_back(member);
+      ++member;
+    });
+    faces_[face] = to_device("lattice::faces", chosen);
+  }
+  columns_ = {values_.data(),  members_.data(), static_cast<int>(volume_of(block)),
+              components_ / 2, vectors,         round_up(vectors, vector_group)};
 }
 
 void Transfer::set_vectors(int first, const Narrow* field) {
-  Narrow* const columns = columns_.data() + first;
-  const std::int64_t stride = stride_, count = std::min(sources, vectors_ - first);
+  Narrow* const values = values_.data() + first;
+  const int stride = columns_.stride, width = width_, count = std::min(width, vectors_ - first);
   for_each_index(
-      "lattice::set_vectors", fine_.total() * components_, KOKKOS_LAMBDA(std::int64_t row) {
-        for (int source = 0; source < count; ++source)
-          columns[row * stride + source] = field[row * sources + source];
+      "lattice::set_vectors", fine_.total() * components_ * width, KOKKOS_LAMBDA(int at) {
+        if (at % width < count) values[std::int64_t{at / width} * stride + at % width] = field[at];
       });
 }
 
 void Transfer::orthonormalise() {
-  for_each_index(
-      "lattice::orthonormalise", 2 * coarse_.total(),
-      Orthonormalise{columns_.data(), members_.data(), block_sites_, components_ / 2, vectors_, stride_});
+  // V / R is what Gram-Schmidt gives. A second pass mends the rounding of the first.
+  const int matrices = 2 * coarse_.total(), halves = 2 * fine_.total(), size = columns_.stride;
+  const auto small = allocate<Complex<double>>("lattice::overlaps", std::size_t{1} * matrices * size * size);
+  for (int pass = 0; pass < 2; ++pass) {
+    for_each_index("lattice::overlaps", Overlaps::Sums::items(matrices, size, size),
+                   Overlaps{columns_, matrices, small.data()});
+    for_each_index("lattice::inverse_factor", matrices, InverseFactor{small.data(), size});
+    for_each_index("lattice::orthonormalise", Divide::Sums::items(halves, columns_.half, vector_group),
+                   Divide{columns_, block_of_.data(), halves, small.data()});
+  }
 }
 
 void Transfer::prolong(const Narrow* coarse, Narrow* fine, int sites) const {
-  for_each_index(
-      "lattice::prolong", TilePlace::items(2 * sites, components_ / 2, Prolong::rows),
-      Prolong{columns_.data(), coarse, fine, block_of_.data(), components_ / 2, vectors_, stride_});
+  with_width(width_, [&](auto width) {
+    for_each_index("lattice::prolong", Prolong<width>::Sums::items(2 * sites, columns_.half, width),
+                   Prolong<width>{columns_, block_of_.data(), 2 * sites, coarse, fine});
+  });
 }
 
-void Transfer::project(const Narrow* fine, Narrow* coarse, const Filter& filter, bool adds) const {
-  for_each_index("lattice::restrict", TilePlace::items(2 * coarse_.total(), vectors_),
-                 Restrict{columns_.data(), fine, coarse, members_.data(), filter, adds, block_sites_,
-                          components_ / 2, vectors_, stride_});
+void Transfer::project(const Narrow* fine, Narrow* coarse, int sites, int direction) const {
+  const Buffer<int>& chosen = faces_[direction];
+  const int matrices = 2 * coarse_.total();
+  with_width(width_, [&](auto width) {
+    for_each_index(
+        "lattice::restrict", Restrict<width>::Sums::items(matrices, vectors_, width),
+        Restrict<width>{columns_, chosen.data(), chosen.extent_int(0), sites, matrices, fine, coarse});
+  });
 }
 
 }  // namespace karpos::lattice

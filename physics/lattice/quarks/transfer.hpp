@@ -4,13 +4,12 @@
 
 namespace karpos::lattice {
 
-using Narrow = Complex<float>;
-
 /// The prolongator P between a level and the lattice of its blocks. The first half of a site's components, on
 /// either level, has one chirality and the second half the other, and P keeps them apart.
 class Transfer {
  public:
-  Transfer(const Sites& fine, int fine_components, const Coordinates& block, int vectors);
+  /// It serves fields like those of `fine`, whose sites it refers to.
+  Transfer(const Stencil<float>& fine, const Coordinates& block, int vectors);
 
   const Sites& coarse() const { return coarse_; }
   int vectors() const { return vectors_; }
@@ -24,29 +23,30 @@ class Transfer {
   /// fine = P coarse, on so many sites from the first.
   void prolong(const Narrow* coarse, Narrow* fine, int sites) const;
 
-  /// Which fine sites `project` reads: those below `sites`, and of those the ones that lie, or do not lie, on
-  /// the faces of their block whose bits are set.
-  struct Filter {
-    int sites;
-    unsigned faces = 0;
-    bool is_on_face = false;
-  };
+  /// coarse = P^dagger fine, from so many sites from the first; and if a direction is given, only from those
+  /// where it leads out of their block.
+  void project(const Narrow* fine, Narrow* coarse, int sites, int direction = directions) const;
 
-  /// coarse = P^dagger fine, or that is added to it.
-  void project(const Narrow* fine, Narrow* coarse, const Filter& filter, bool adds) const;
+  /// P as kernels see it.
+  struct Columns {
+    Narrow* values;      ///< By fine site, component and vector.
+    const int* members;  ///< The fine sites of each block, x fastest.
+    int block_sites, half, vectors, stride;
 
-  struct Member {
-    int site;
-    unsigned faces;  ///< The directions that lead out of its block.
+    /// The rows of one chirality of a block count as one matrix. This is the first of those at a member.
+    KARPOS_INLINE std::int64_t first_row(std::int64_t matrix, int member) const {
+      return (std::int64_t{members[matrix / 2 * block_sites + member]} * 2 + matrix % 2) * half;
+    }
   };
 
  private:
   const Sites& fine_;
   Sites coarse_;
-  int components_, vectors_, stride_, block_sites_;
-  Buffer<Narrow> columns_;  ///< By fine site, component and vector.
-  Buffer<Member> members_;  ///< Block by block, in rising order.
-  Buffer<int> block_of_;
+  int components_, vectors_, width_;
+  Buffer<Narrow> values_;
+  Buffer<int> members_, block_of_;
+  std::array<Buffer<int>, directions + 1> faces_;  ///< The members on each face of a block, and then all.
+  Columns columns_{};
 };
 
 }  // namespace karpos::lattice

@@ -14,6 +14,7 @@ struct Quark {
 
 /// The Wilson-clover operator in the mass normalisation. A component is 3 spin + colour.
 template <class Real>
-std::unique_ptr<Stencil<Real>> make_wilson(const Sites& sites, const GaugeField& field, const Quark& quark);
+std::unique_ptr<Stencil<Real>> make_wilson(const Sites& sites, const GaugeField& field, const Quark& quark,
+                                           int width);
 
 }  // namespace karpos::lattice
