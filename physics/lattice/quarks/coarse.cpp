@@ -17,16 +17,13 @@ struct InvertBlocks {
   }
 };
 
-/// Forms Yhat = Y / X, and either finds its largest part or stores it.
+/// Forms a tile of Yhat = Y / X.
 struct Precondition {
   using Sums = Tile<float, link_rows, on_gpu ? 6 : all_sources>;
   const Narrow *inverses, *y;
   int links, size, row_length;
-  PanelOrder order;
-  float scale;
-  std::int16_t* stored;
 
-  KARPOS_INLINE Sums product(int item) const {
+  KARPOS_INLINE Sums operator()(int item) const {
     Sums tile(item, links, size, size);
     const Narrow *left = inverses + tile.product / directions * size * size + tile.row,
                  *right = y + tile.product * size * row_length + tile.column;
@@ -44,6 +41,11 @@ struct Precondition {
     }
     return tile;
   }
+};
+
+struct FindLargest {
+  using Sums = Precondition::Sums;
+  Precondition product;
 
   /// The bits of a float without its sign rise with its size, and are highest if it is not finite.
   KARPOS_INLINE void operator()(int item, int& largest_bits) const {
@@ -57,6 +59,14 @@ struct Precondition {
     });
     largest_bits = largest;
   }
+};
+
+struct StoreLinks {
+  using Sums = Precondition::Sums;
+  Precondition product;
+  PanelOrder order;
+  float scale;
+  std::int16_t* stored;
 
   KARPOS_INLINE void operator()(int item) const {
     struct alignas(4 * link_rows) Column {
@@ -76,7 +86,7 @@ struct Precondition {
         const int whole = same_bits<int>(value + shift) - same_bits<int>(float{shift});
         rounded.parts[part] = static_cast<std::int16_t>(min(max(whole, -largest_short), int{largest_short}));
       }
-      if (tile.column + column < size)
+      if (tile.column + column < product.size)
         *reinterpret_cast<Column*>(corner + column * PanelOrder::column_stride) = rounded;
     }
   }
@@ -142,10 +152,10 @@ Coarse::Coarse(const Sites& sites, const Galerkin& matrices, int width)
 void Coarse::find_largest(const Galerkin& matrices) {
   const int links = sites().total() * directions, size = components();
   int bits = 0;
-  Kokkos::parallel_reduce(
-      "lattice::yhat_largest", light_launch(Indices(0, Precondition::Sums::items(links, size, size))),
-      Precondition{blocks(true), matrices.y.data(), links, size, matrices.row_length, order_, 0, nullptr},
-      Kokkos::Max<int>(bits));
+  Kokkos::parallel_reduce("lattice::yhat_largest",
+                          light_launch(Indices(0, Precondition::Sums::items(links, size, size))),
+                          FindLargest{{blocks(true), matrices.y.data(), links, size, matrices.row_length}},
+                          Kokkos::Max<int>(bits));
   const auto found = same_bits<float>(bits);
   std::array everywhere{std::isfinite(found) ? found : HUGE_VAL};
   sites().layout.ranks.maximum(everywhere);
@@ -157,9 +167,10 @@ void Coarse::find_largest(const Galerkin& matrices) {
 void Coarse::store_links(const Galerkin& matrices) {
   const int links = sites().total() * directions, size = components();
   const float scale = largest_ > 0 ? static_cast<float>(largest_short / largest_) : 0;
-  for_each_index("lattice::yhat", Precondition::Sums::items(links, size, size),
-                 Precondition{blocks(true), matrices.y.data(), links, size, matrices.row_length, order_,
-                              scale, links_.data()});
+  for_each_index(
+      "lattice::yhat", Precondition::Sums::items(links, size, size),
+      StoreLinks{
+          {blocks(true), matrices.y.data(), links, size, matrices.row_length}, order_, scale, links_.data()});
 }
 
 void Coarse::hop(const Hop<float>& task) {

@@ -25,7 +25,7 @@ inline constexpr bool has_many_registers = on_gpu || pack_width<float> >= 16;
 template <class Real, int tile_rows, int tile_columns, int tile_shares = 1, bool is_conjugate = false>
 class Tile {
  public:
-  static constexpr int rows = tile_rows, columns = tile_columns, shares = on_gpu ? tile_shares : 1;
+  static constexpr int rows = tile_rows, columns = tile_columns, shares = std::min(tile_shares, warp_size);
   static constexpr int lanes = columns % most_complex_lanes<Real> == 0 ? most_complex_lanes<Real> : 1,
                        packs = columns / lanes;
   using Packed = ComplexPack<Real, lanes>;
