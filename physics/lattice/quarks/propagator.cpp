@@ -125,7 +125,7 @@ class PropagatorSolver::Attempt {
                  ", with a residual of ", rounded_digits(report_.residual, 2),
                  report_.method == "cg" ? "" : "; 'method: cg' is the surest"));
       }
-      outcome = correct(std::move(left.residual), x, std::max(left.gain / 2, finest_aim));
+      outcome = correct(std::exchange(left.residual, {}), x, std::max(left.gain / 2, finest_aim));
     }
   }
 
