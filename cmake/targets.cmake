@@ -6,7 +6,7 @@ target_compile_options(karpos_options INTERFACE
 
 # For a target with no kernels. hipcc would otherwise compile it for the GPU too.
 function(karpos_host_only name)
-  target_link_libraries(${name} PRIVATE karpos_options)
+  target_link_libraries(${name} PRIVATE $<BUILD_INTERFACE:karpos_options>)
   if(HIP IN_LIST Kokkos_DEVICES)
     set_target_properties(${name} PROPERTIES CXX_COMPILER_LAUNCHER "${CMAKE_COMMAND};-E;env;HIP_COMPILE_CXX_AS_HIP=0")
   endif()
@@ -15,21 +15,6 @@ endfunction()
 function(karpos_library name)
   add_library(${name} STATIC ${ARGN})
   karpos_host_only(${name})
-endfunction()
-
-# Lets a target hold kernels. Kokkos stays private, so that those who link the target keep the host compiler.
-function(karpos_use_kernels name)
-  target_link_libraries(${name} PRIVATE karpos_options Kokkos::kokkos)
-  # Debian's xsimd target also links xtl, which it neither needs nor installs.
-  target_include_directories(${name} SYSTEM PRIVATE ${xsimd_INCLUDE_DIRS})
-  target_compile_options(${name} PRIVATE -fno-math-errno -ffp-contract=fast)
-  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION MATCHES "^12\\.")
-    # GCC 12 warns about its own AVX-512 headers.
-    target_compile_options(${name} PRIVATE -Wno-maybe-uninitialized -Wno-uninitialized)
-  endif()
-  if(KARPOS_CPU)
-    target_compile_options(${name} PRIVATE $<IF:$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>,-march,-mcpu>=${KARPOS_CPU})
-  endif()
 endfunction()
 
 function(karpos_kernel_library name)

@@ -1,7 +1,7 @@
 karpos_library(karpos_solvers_host choices.cpp preconditioners/fill.cpp preconditioners/matching.cpp
   sparse/ordering.cpp)
 target_link_libraries(karpos_solvers_host PUBLIC karpos_parallel)
-target_include_directories(karpos_solvers_host PUBLIC ..)
+target_include_directories(karpos_solvers_host PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/..>)
 
 karpos_kernel_library(karpos_krylov
   krylov/bicgstab.cpp krylov/cg.cpp krylov/gmres.cpp krylov/iteration.cpp krylov/space.cpp)
@@ -15,7 +15,7 @@ karpos_kernel_library(karpos_solvers
   sparse/product.cpp sparse/renumbering.cpp sparse/sliced_matrix.cpp sparse/slicing.cpp
   attempt.cpp engine.cpp problem.cpp sides.cpp solver.cpp)
 target_link_libraries(karpos_solvers PUBLIC karpos_krylov PRIVATE Kokkos::kokkoskernels)
-target_compile_features(karpos_solvers PUBLIC cxx_std_20)
+set_target_properties(karpos_solvers PROPERTIES EXPORT_NAME solvers)
 add_library(Karpos::solvers ALIAS karpos_solvers)
 
 karpos_library(karpos_linear_system

@@ -13,15 +13,6 @@ namespace {
 /// One value for each axis of the mesh.
 Key per_axis(const Key& key) { return key.list(1, 3); }
 
-Key mesh_key() {
-  return Key::section(
-      "mesh", "a box of equal cells",
-      {per_axis(Key::integer("cells", "cells along each of 1, 2 or 3 axes").at_least(1).at_most(1e8))
-           .required(),
-       per_axis(Key::real("size", "length of each axis").above(0)).required(),
-       per_axis(Key::real("origin", "the lower corner, 0 by default"))});
-}
-
 Key boundaries_key() {
   const Key inflow =
       Key::section("inflow", "gas of a fixed state outside",
@@ -95,7 +86,6 @@ Key time_step_key() {
 }
 
 std::vector<Benchmark> benchmarks() {
-  const bool is_gpu = Backend::is_gpu();
   const auto blast = [&](const std::string& scheme, int dimensions, int cells, int steps) {
     const auto vector = [&](auto value) {
       return text('[', join(std::vector(dimensions, value), ", "), ']');
@@ -110,12 +100,10 @@ std::vector<Benchmark> benchmarks() {
         .bytes_per_work = 16.0 * (dimensions + 2),
         .check = "kinetic_energy"};
   };
-  return {blast("cloverleaf", 2, 960, 20),
-          blast("cloverleaf", 2, is_gpu ? 7680 : 1920, 10),
-          blast("cloverleaf", 3, is_gpu ? 256 : 96, 10),
-          blast("godunov", 2, 960, 20),
-          blast("godunov", 3, 96, 10),
-          blast("godunov", 3, 256, is_gpu ? 10 : 1)};
+  std::vector cases{blast("cloverleaf", 2, 960, 10), blast("cloverleaf", 2, 1920, 4), blast("cloverleaf", 3, 96, 4),
+                    blast("godunov", 2, 960, 10), blast("godunov", 3, 96, 4), blast("godunov", 3, 256, 1)};
+  if (Backend::is_gpu()) cases.insert(cases.end(), {blast("cloverleaf", 2, 7680, 4), blast("cloverleaf", 3, 256, 4)});
+  return cases;
 }
 
 }  // namespace
@@ -129,7 +117,7 @@ Module module() {
       .work_unit = "cell-steps",
       .keys =
           {Key::choice("scheme", "how the gas is advanced", {"godunov", "cloverleaf"}).defaults_to("godunov"),
-           mesh_key().required(),
+           CellBox::key().required(),
            Key::section("gas", "an ideal gas",
                         {Key::real("gamma", "ratio of specific heats").above(1).defaults_to("1.4")})
                .defaults_to("{}"),

@@ -18,12 +18,13 @@ std::vector<Benchmark> benchmarks() {
       cases.push_back({.name = text(example, ' ', size, ' ', precision),
                        .input = examples.at("md/" + example),
                        .check = "temperature",
-                       .assignments = assignments});
+                       .assignments = assignments,
+ // The minimiser takes another path at the slightest difference.
+ .check_slack = example == "bilayer" ? 5.0 : 0});
     }
   };
-  const std::string steps = Backend::is_gpu() ? "500" : "100";
-  add("melt", "32k", {"stages.0.run.steps=" + steps});
-  add("bilayer", "32k", {"stages.1.run.steps=" + steps, "system.replicate=[3, 3, 1]"});
+  add("melt", "32k", {"stages.0.run.steps=100"});
+  add("bilayer", "32k", {"stages.1.run.steps=100", "system.replicate=[3, 3, 1]"});
   if (Backend::is_gpu()) {
     add("melt", "1M", {"stages.0.run.steps=200", "system.lattice.cells=[64, 64, 64]"});
     add("bilayer", "1M", {"stages.1.run.steps=100", "system.replicate=[7, 7, 6]"});

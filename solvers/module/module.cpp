@@ -91,19 +91,22 @@ std::vector<Benchmark> benchmarks() {
                      .input = text("{module: linear_system, matrix: {poisson: [", points, ", ", points, ", ",
                                    points, "], ", matrix, "}, solver: {", solver, "}}"),
                      .bytes_per_work = bytes,
-                     .check = "residual"};
+                     .check = "residual", .check_slack = 1e-8};
   };
   const std::string jumps = "coefficient: '10^(2*sin(7*floor(x/10) + 13*floor(y/10)^2 + 29*floor(z/10)^3))'",
                     smooth = "coefficient: '1.5 + sin(x/9 + y/7 + z/5)/3'",
                     flow = "velocity: ['2*sin(x/32)*cos(y/32)', '-2*cos(x/32)*sin(y/32)', 0]",
                     jacobi = "method: cg, preconditioner: jacobi";
   // An iteration of CG with Jacobi passes over 12 vectors, and 7 more where the coefficients vary.
-  const int large = Backend::is_gpu() ? 256 : 100;
-  std::vector<Benchmark> cases{
-      solve("cg, jacobi", large, "", jacobi, 96), solve("cg, jacobi, variable", large, smooth, jacobi, 152),
-      solve("poisson", 100, "", "", 0),           solve("jumps", 100, jumps, "", 0),
-      solve("convection", 100, flow, "", 0),      solve("shuffled", 100, smooth + ", shuffle: true", "", 0)};
-  if (Backend::is_gpu()) cases.push_back(solve("poisson", large, "", "", 0));
+  std::vector<Benchmark> cases;
+  const auto add_sized = [&](int points) {
+    cases.insert(cases.end(), {solve("cg, jacobi", points, "", jacobi, 96), solve("cg, jacobi, variable", points, smooth, jacobi, 152),
+                               solve("poisson", points, "", "", 0)});
+  };
+  add_sized(100);
+  cases.insert(cases.end(), {solve("jumps", 100, jumps, "", 0), solve("convection", 100, flow, "", 0),
+                             solve("shuffled", 100, smooth + ", shuffle: true", "", 0)});
+  if (Backend::is_gpu()) add_sized(256);
   return cases;
 }
 

@@ -10,6 +10,7 @@
 #include "io/log.hpp"
 #include "parallel/backend.hpp"
 #include "run/bench.hpp"
+#include "run/compare.hpp"
 #include "run/launch.hpp"
 
 namespace karpos {
@@ -50,6 +51,10 @@ class CommandLine {
     auto* bench = add("bench", "Measure the speed of the modules on this machine", [this] { run_bench(); });
     bench->add_option("modules", module_names_, "All by default");
     bench->add_option("--json", json_file_, "Also write the figures to this file")->type_name("FILE");
+
+    auto* compare = add("compare", "Set reports of 'karpos bench' side by side", [this] { run_compare(); });
+    compare->add_option("reports", files_, "Files that 'karpos bench --json' wrote")->required();
+    compare->add_option("--html", html_file_, "Also write a page with bars and rooflines")->type_name("FILE");
 
     add("info", "Show the version, back end, device and libraries", [this] {
       backend_.emplace(ranks_);
@@ -134,6 +139,19 @@ class CommandLine {
     run_benchmarks(chosen.empty() ? modules_ : chosen, json_file_, ranks_);
   }
 
+  void run_compare() const {
+    print([&] {
+      const Comparison comparison(files_);
+      for (const std::string& file : files_) {
+        if (html_file_ && std::filesystem::weakly_canonical(*html_file_) == std::filesystem::canonical(file))
+          throw input_error(text("the page would replace the report '", file, "'; choose another --html"));
+      }
+      if (html_file_) write_atomically(*html_file_, comparison.as_html());
+      for (const std::string& line : comparison.disagreements()) log::warning(line);
+      return comparison.as_text();
+    });
+  }
+
   const std::vector<Module>& modules_;
   const std::vector<Example>& examples_;
   Communicator ranks_;
@@ -143,7 +161,7 @@ class CommandLine {
 
   CLI::App parser_{"Karpos runs physics simulations from YAML on CPUs and GPUs.", "karpos"};
   std::string file_, output_, topic_;
-  std::optional<std::string> wall_time_, json_file_;
+  std::optional<std::string> wall_time_, json_file_, html_file_;
   std::vector<std::string> assignments_, module_names_, files_;
   bool resume_ = false, overwrite_ = false, quiet_ = false, markdown_ = false;
 };

@@ -90,6 +90,26 @@ std::string readable_duration(double seconds) {
   return rounded_digits(seconds / 86400, 3) + " days";
 }
 
+std::string percent(double share) {
+  return share > 0 ? (share < 0.01 ? rounded_digits(100 * share, 1) : text(std::lround(100 * share))) + '%' : "";
+}
+
+std::string aligned(const std::vector<std::vector<std::string>>& rows) {
+  std::vector<std::size_t> widths;
+  for (const auto& row : rows) {
+    widths.resize(std::max(widths.size(), row.size()));
+    for (std::size_t column = 0; column < row.size(); ++column) widths[column] = std::max(widths[column], row[column].size());
+  }
+  std::string lines;
+  for (const auto& row : rows) {
+    std::string line;
+    for (std::size_t column = 0; column < row.size(); ++column)
+      line += row[column] + std::string(widths[column] + 2 - row[column].size(), ' ');
+    lines += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+  }
+  return lines;
+}
+
 std::optional<double> parse_real(std::string_view word) {
   auto value = parse_whole_word<double>(word);
   if (const auto exponent = word.find_first_of("dD"); !value && exponent != std::string_view::npos) {

@@ -41,6 +41,12 @@ std::string rounded_digits(double value, int significant = 4);
 std::string readable_bytes(double bytes);
 std::string readable_duration(double seconds);
 
+/// "42%", or nothing for a share of 0.
+std::string percent(double share);
+
+/// Lines of columns, each as wide as its longest cell.
+std::string aligned(const std::vector<std::vector<std::string>>& rows);
+
 /// A finite decimal number as people type it: `+2`, `2.`, `.5`, `1E-9`, or Fortran's `1d-9`.
 std::optional<double> parse_real(std::string_view word);
 

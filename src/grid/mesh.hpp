@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 
+#include "grid/cell_box.hpp"
 #include "parallel/block.hpp"
 
 namespace karpos {
@@ -12,6 +13,10 @@ struct Mesh {
   Block block;
   std::array<double, 3> origin{};  ///< Where point (0, 0, 0) is.
   std::array<double, 3> spacing{};
+
+  static Mesh of_centres(const CellBox& box, const Block& cells) {
+    return {cells, {box.centre(0, 0), box.centre(1, 0), box.centre(2, 0)}, box.spacing};
+  }
 
   double position(int axis, std::int64_t global_index) const {
     return origin[axis] + static_cast<double>(global_index) * spacing[axis];

@@ -18,6 +18,15 @@ std::string plot(const Plot& plot);
 std::string picture(const Picture& picture);
 std::string figures(const Figures& figures);
 
+struct Bar {
+  std::string name;
+  double value;
+  std::string caption;
+};
+
+/// Bars side by side, scaled to the longest.
+std::string bars(const std::string& title, const std::vector<Bar>& bars);
+
 /// The first row is the header. Where `links` is given, each later row's first cell links to its entry.
 std::string table(const std::vector<std::vector<std::string>>& rows,
                   const std::vector<std::string>& links = {});

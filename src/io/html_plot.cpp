@@ -1,4 +1,4 @@
-// Line plots as inline SVG.
+// Line plots and bars as inline SVG.
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -135,6 +135,21 @@ std::string plot(const Plot& plot) {
                  on_right ? "end" : "start", plot.marks[index].label);
   }
   return text(svg, "</svg><figcaption style=\"text-align:center\">", legend, "</figcaption></figure>\n");
+}
+
+std::string bars(const std::string& title, const std::vector<Bar>& bars) {
+  constexpr double pitch = 19, start = 200, room = 480;
+  double longest = 0, y = pitch;
+  for (const Bar& bar : bars) longest = std::max(longest, bar.value);
+  std::string svg = label(0, y - 5, "start", title, "font-weight=\"bold\"");
+  for (std::size_t index = 0; index < bars.size(); ++index, y += pitch) {
+    const Bar& bar = bars[index];
+    const double length = bar.value > 0 ? std::ceil(room * bar.value / longest) : 0;
+    svg += text("<path d=\"M", start, ' ', y + 2, 'h', length, "v15H", start, "z\" fill=\"",
+                palette[index % palette.size()], "\"/>");
+    svg += label(start - 7, y + 14, "end", bar.name) + label(start + length + 7, y + 14, "start", bar.caption);
+  }
+  return text("<figure><svg role=\"img\" viewBox=\"0 0 ", full_width, ' ', y, "\">\n", svg, "</svg></figure>\n");
 }
 
 }  // namespace karpos::html

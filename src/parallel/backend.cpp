@@ -8,9 +8,9 @@
 #include <limits>
 #include <thread>
 
-#include "base/stopwatch.hpp"
 #include "base/text.hpp"
 #include "parallel/loops.hpp"
+#include "parallel/profile.hpp"
 
 namespace karpos {
 namespace {
@@ -62,7 +62,10 @@ int choose_threads(const Communicator& ranks) {
 
 }  // namespace
 
-Backend::Backend(const Communicator& ranks) { start_kokkos(choose_threads(ranks), choose_device(ranks)); }
+Backend::Backend(const Communicator& ranks) {
+  watch_kernels();
+  start_kokkos(choose_threads(ranks), choose_device(ranks));
+}
 
 Backend::~Backend() { Kokkos::finalize(); }
 
@@ -152,19 +155,6 @@ void prefer_huge_pages(void* memory, std::size_t bytes) {
   constexpr std::size_t huge_page = 2 << 20;
   if (bytes >= huge_page && std::align(getpagesize(), 1, memory, bytes) != nullptr)
     madvise(memory, bytes, MADV_HUGEPAGE);
-}
-
-double Backend::copy_bandwidth() {
-  constexpr std::int64_t count = on_gpu ? 1 << 28 : 1 << 25;
-  const Kokkos::View<double*> from("bandwidth::from", count), to("bandwidth::to", count);
-  double fastest = std::numeric_limits<double>::infinity();
-  for (int repeat = 0; repeat < 5; ++repeat) {
-    Kokkos::fence();
-    const Stopwatch watch;
-    Kokkos::deep_copy(to, from);
-    fastest = std::min(fastest, watch.seconds());
-  }
-  return 2.0 * sizeof(double) * count / fastest;
 }
 
 }  // namespace karpos

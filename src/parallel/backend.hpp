@@ -32,9 +32,6 @@ class Backend {
 
   /// Bytes that arrays can still take on this device.
   static double free_memory();
-
-  /// Bytes read plus bytes written each second by a copy far larger than the caches.
-  static double copy_bandwidth();
 };
 
 /// Calls `task(0)` to `task(count - 1)` on the host's threads. If some throw, so does this, as the first.

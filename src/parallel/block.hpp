@@ -52,6 +52,8 @@ struct Axis {
 
   KARPOS_INLINE int global(int local) const { return fold(begin + local); }
 
+  KARPOS_INLINE bool is_on_grid(int local) const { return begin + local >= 0 && begin + local < points; }
+
   /// The part that holds a point of the grid.
   int owner(int index) const;
 };

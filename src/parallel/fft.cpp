@@ -1,6 +1,7 @@
 #include "parallel/fft.hpp"
 
 #include "base/text.hpp"
+#include "parallel/profile.hpp"
 
 #if defined(KOKKOS_ENABLE_CUDA)
 #include <cufft.h>
@@ -122,12 +123,14 @@ Buffer<Value> Fft::allocate_mesh(const std::string& label) const {
 }
 
 void Fft::forward(const Buffer<Value>& values) {
+  const ProfiledRegion region("fft::forward");
   if (across_) across_->run(values, true);
   transposition_.send(values.data(), values.data(), points_[2]);
   if (along_x_) along_x_->run(values, true);
 }
 
 void Fft::backward(const Buffer<Value>& values) {
+  const ProfiledRegion region("fft::backward");
   if (along_x_) along_x_->run(values, false);
   if (ranks_.size() > 1) {
     const int length = points_[2];

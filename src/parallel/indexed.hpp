@@ -61,7 +61,7 @@ using Indices = Kokkos::RangePolicy<Device, Kokkos::IndexType<int>>;
 template <class Body>
 void for_each_index(const std::string& label, int count, const Body& body) {
   if constexpr (!on_gpu) {
-    if (count == 1) return body(0);  // not worth waking the threads
+    if (count == 1 && processor_count() > 1) return body(0);  // not worth waking the threads
   }
   if (count > 0) Kokkos::parallel_for(label, light_launch(Indices(0, count)), body);
 }

@@ -2,11 +2,13 @@
 
 #include <algorithm>
 #include <iomanip>
+#include <numeric>
 
 #include "base/text.hpp"
-#include "io/json.hpp"
 #include "io/log.hpp"
 #include "parallel/backend.hpp"
+#include "parallel/limits.hpp"
+#include "run/bench_report.hpp"
 #include "run/driver.hpp"
 
 namespace karpos {
@@ -14,11 +16,8 @@ namespace {
 
 constexpr int timed_repeats = 5, timed_whole_runs = 3;
 
-struct Timing {
-  std::vector<double> seconds;  ///< Of each repeat, in rising order.
-  std::int64_t steps = 0;       ///< Of one repeat.
-  double work = 0, check = 0;
-};
+/// Shorter repeats would time the clock and the wait for the device.
+constexpr double least_seconds = 0.05;
 
 /// Returns the clock at the start of the last stage.
 Clock run_earlier_stages(const Input& input, Simulation& simulation) {
@@ -33,106 +32,151 @@ Clock run_earlier_stages(const Input& input, Simulation& simulation) {
   return clock;
 }
 
-Timing time_benchmark(const Input& input, const Benchmark& benchmark, const Communicator& ranks) {
-  const Cadence series = Cadence::of(input.settings["output.series"]);
-  const log::Hush hush;
-  std::unique_ptr<Simulation> simulation;
-  Clock clock;
-  Timing timing;
-  std::int64_t length = no_step_limit;
-  for (int repeat = 0; repeat <= (length == no_step_limit ? timed_whole_runs : timed_repeats); ++repeat) {
-    // A stage with no set length is timed whole, from a fresh start.
-    const bool starts = length == no_step_limit;
-    if (starts) {
-      simulation.reset();
-      simulation = create_simulation(input, ranks);
-      simulation->initialise();
-      clock = run_earlier_stages(input, *simulation);
-    }
-    const Stopwatch watch;
-    if (starts) simulation->begin_stage(Stage::settings_of(input.settings, clock), clock);
-    length = Stage(input.settings, {.stage = clock.stage}, *simulation).last_step;
-    const std::int64_t first_step = clock.step;
-    Leg leg(clock, {.step = length == no_step_limit ? length : first_step + length}, series,
-            [](auto /*row*/) {});
-    simulation->advance(leg);
-    std::array seconds{watch.seconds()};
-    ranks.maximum(seconds);
-    timing.steps = clock.step - first_step;
-    const bool is_warm = repeat > 0;
-    if (is_warm) timing.seconds.push_back(seconds[0]);
+/// A benchmark's simulation, at the start of its last stage.
+class Trial {
+ public:
+  Trial(const Input& input, Communicator ranks)
+      : input_(input), ranks_(std::move(ranks)), simulation_(create_simulation(input, ranks_)) {
+    simulation_->initialise();
+    clock_ = run_earlier_stages(input, *simulation_);
+    length = Stage(input.settings, {.stage = clock_.stage}, *simulation_).last_step;
   }
-  std::sort(timing.seconds.begin(), timing.seconds.end());
-  timing.work = static_cast<double>(timing.steps) * simulation->work_per_step();
-  const auto columns = simulation->columns();
-  const auto column = std::find_if(columns.begin(), columns.end(),
-                                   [&](const Column& each) { return each.name == benchmark.check; });
-  timing.check = simulation->measure().at(column - columns.begin());
-  return timing;
+
+  /// Takes `length` steps, and returns the seconds. The first call includes taking up the stage.
+  double run(KernelTimes& kernels) {
+    KernelTimes earlier;
+    take_kernel_times(earlier);
+    const Stopwatch watch;
+    if (!std::exchange(has_begun_, true))
+      simulation_->begin_stage(Stage::settings_of(input_.settings, clock_), clock_);
+    const std::int64_t first_step = clock_.step;
+    Leg leg(clock_, {.step = is_whole() ? length : first_step + length},
+            Cadence::of(input_.settings["output.series"]), [](auto /*row*/) {});
+    simulation_->advance(leg);
+    std::array seconds{watch.seconds()};
+    take_kernel_times(kernels);
+    ranks_.maximum(seconds);
+    steps = clock_.step - first_step;
+    return seconds[0];
+  }
+
+  /// Whether its stage has no set length, and so can run only once.
+  bool is_whole() const { return length == no_step_limit; }
+
+  double work() const { return static_cast<double>(steps) * simulation_->work_per_step(); }
+
+  double measure(const std::string& name) const {
+    const auto columns = simulation_->columns();
+    return simulation_->measure().at(std::ranges::find(columns, name, &Column::name) - columns.begin());
+  }
+
+  std::int64_t length, steps = 0;
+
+ private:
+  const Input& input_;
+  Communicator ranks_;
+  std::unique_ptr<Simulation> simulation_;
+  Clock clock_;
+  bool has_begun_ = false;
+};
+
+void take_median(std::vector<double> seconds, double work, BenchReport::Case& timed) {
+  std::ranges::sort(seconds);
+  timed.seconds = seconds[seconds.size() / 2];
+  timed.rate = work / timed.seconds;
+  timed.spread = (seconds.back() - seconds.front()) / timed.seconds;
 }
 
-std::string table_line(const std::array<std::string, 7>& cells) {
-  constexpr std::array widths{44, 28, 7, 10, 8, 9, 0};
+BenchReport::Case time_benchmark(const Input& input, const Benchmark& benchmark, const Communicator& ranks) {
+  const log::Hush hush;
+  BenchReport::Case timed{.module = input.module->name,
+                          .name = benchmark.name,
+                          .unit = input.module->work_unit + "/s",
+                          .is_double = input.settings["precision"].text == "double",
+                          .bytes_per_work = benchmark.bytes_per_work,
+                          .flops_per_work = benchmark.flops_per_work};
+  std::optional<Trial> trial(std::in_place, input, ranks);
+  KernelTimes warming, kernels;
+  trial->run(warming);
+  timed.check = trial->measure(benchmark.check);
+  timed.check_steps = trial->is_whole() ? 0 : trial->steps;
+  timed.tolerance = benchmark.check_slack + (timed.is_double ? 1e-8 : 1e-3) * std::abs(*timed.check);
+
+  std::vector<double> seconds;
+  while (std::ssize(seconds) < (trial->is_whole() ? timed_whole_runs : timed_repeats)) {
+    if (trial->is_whole()) trial.emplace(input, ranks);
+    const double last_seconds = trial->run(kernels);
+    if (trial->is_whole() || last_seconds >= least_seconds || !seconds.empty()) {
+      seconds.push_back(last_seconds);
+    } else {
+      trial->length *= std::llround(std::min(1 + 1.5 * least_seconds / last_seconds, 100.0));
+      kernels.clear();
+    }
+  }
+  timed.steps = trial->steps;
+  timed.kernels = largest_shares(kernels, std::accumulate(seconds.begin(), seconds.end(), 0.0));
+  take_median(seconds, trial->work(), timed);
+  return timed;
+}
+
+std::string table_line(const std::array<std::string, 8>& cells) {
+  constexpr std::array widths{46, 29, 7, 9, 7, 8, 8, 0};
   std::string line;
   for (std::size_t index = 0; index < cells.size(); ++index)
     line += text(std::left, std::setw(widths[index]), cells[index]);
   return line;
 }
 
-std::string percent(double fraction) { return text(std::lround(100 * fraction), '%'); }
+void show(const BenchReport& report, const BenchReport::Case& timed, const std::string& check_name) {
+  log::info(table_line({timed.title(), text(rounded_digits(timed.rate, 3), ' ', timed.unit),
+                        text(timed.steps), rounded_digits(timed.seconds, 3), percent(timed.spread),
+                        percent(report.share_of_copy(timed)), percent(report.share_of_peak(timed)),
+                        timed.check ? text(check_name, " = ", rounded_digits(*timed.check, 9)) : ""}));
+  std::vector<std::string> parts;
+  for (const auto& [label, share] : timed.kernels) {
+    if (share >= 0.1) parts.push_back(text(label, ' ', percent(share)));
+  }
+  if (!parts.empty()) log::info("    " + join(parts, ", "));
+}
+
+BenchReport measure_machine(const Communicator& ranks) {
+  std::array limits{copy_bandwidth(), arithmetic_peak(false), arithmetic_peak(true)};
+  ranks.sum(limits);
+  log::info(text(Summary{.ranks = ranks.size()}.machine(), "; a copy moves ", readable_bytes(limits[0]),
+                 "/s; the peak is ", std::lround(limits[1] / 1e9), " GFLOP/s in single precision and ",
+                 std::lround(limits[2] / 1e9), " in double"));
+  return {KARPOS_VERSION,     Backend::name(), Backend::device(), ranks.size(),
+          Backend::threads(), limits[0],       limits[1],         limits[2]};
+}
 
 }  // namespace
 
 void run_benchmarks(const std::vector<Module>& modules, const std::optional<Path>& json_file,
                     const Communicator& ranks) {
-  std::array bandwidth{Backend::copy_bandwidth()};
-  ranks.sum(bandwidth);
-  log::info(
-      text(Summary{.ranks = ranks.size()}.machine(), "; a copy moves ", readable_bytes(bandwidth[0]), "/s"));
-  log::info(table_line({"case", "rate", "steps", "seconds", "spread", "of copy", "check"}));
-  Json report{{"format", 1},
-              {"version", KARPOS_VERSION},
-              {"backend", Backend::name()},
-              {"device", Backend::device()},
-              {"ranks", ranks.size()},
-              {"threads", Backend::threads()},
-              {"copy_bytes_per_second", bandwidth[0]},
-              {"cases", Json::array()}};
-  // A kernel has no check.
-  const auto show = [&](const Module& module, const std::string& name, const Timing& timing,
-                        const std::string& unit, double bytes_per_work, const std::string& check_name) {
-    const auto& [times, steps, work, check] = timing;
-    const double seconds = times[times.size() / 2], rate = work / seconds,
-                 spread = (times.back() - times.front()) / seconds;
-    const double share = rate * bytes_per_work / bandwidth[0];
-    log::info(table_line({text(module.name, ' ', name), text(rounded_digits(rate, 3), ' ', unit), text(steps),
-                          rounded_digits(seconds, 3), percent(spread), share > 0 ? percent(share) : "",
-                          check_name.empty() ? "" : text(check_name, " = ", rounded_digits(check, 9))}));
-    report["cases"].push_back({{"module", module.name},
-                               {"case", name},
-                               {"rate", rate},
-                               {"unit", unit},
-                               {"steps", steps},
-                               {"seconds", seconds},
-                               {"spread", spread},
-                               {"share_of_copy", share > 0 ? Json(share) : Json()},
-                               {"check", check_name.empty() ? Json() : Json(check)}});
-  };
+  BenchReport report = measure_machine(ranks);
+  log::info(table_line({"case", "rate", "steps", "seconds", "spread", "of copy", "of peak", "check"}));
   for (const Module& module : modules) {
     for (const Benchmark& benchmark : module.benchmarks) {
       const Job job(std::make_shared<Source>(Source{benchmark.name, benchmark.input, {}}),
                     benchmark.assignments, modules);
-      show(module, benchmark.name, time_benchmark(job.input(0), benchmark, ranks), module.work_unit + "/s",
-           benchmark.bytes_per_work, benchmark.check);
+      show(report, report.cases.emplace_back(time_benchmark(job.input(0), benchmark, ranks)),
+           benchmark.check);
     }
     if (!module.time_kernels) continue;
-    for (auto& [name, seconds, flops, bytes] : module.time_kernels(ranks)) {
-      ranks.maximum(seconds);
-      std::ranges::sort(seconds);
-      show(module, name, {seconds, 1, flops}, "FLOP/s", bytes / flops, {});
+    for (KernelTiming& kernel : module.time_kernels(ranks)) {
+      BenchReport::Case timed{.module = module.name,
+                              .name = kernel.name,
+                              .unit = "FLOP/s",
+                              .steps = 1,
+                              .is_double = false,
+                              .bytes_per_work = kernel.bytes / kernel.flops,
+                              .flops_per_work = 1};
+      ranks.maximum(kernel.seconds);
+      take_median(kernel.seconds, kernel.flops, timed);
+      show(report, report.cases.emplace_back(timed), {});
     }
   }
-  if (json_file) ranks.on_root([&] { write_atomically(*json_file, json_text(report)); });
+  if (json_file) ranks.on_root([&] { report.write(*json_file); });
 }
 
 }  // namespace karpos

@@ -46,6 +46,7 @@ void require_memory(double bytes, const Communicator& ranks) {
 
 std::unique_ptr<Simulation> create_simulation(const Input& input, const Communicator& ranks) {
   require_memory(input.module->required_memory(input.settings), ranks);
+  forget_kernels();
   return input.module->create(input.settings, ranks);
 }
 
@@ -212,8 +213,11 @@ double Driver::run_leg(const Stage& stage, std::int64_t most_steps, Progress& pr
         return signal[0] == 0;
       });
   summary_.seconds.output += lap_.lap();
+  KernelTimes between_legs;
+  take_kernel_times(between_legs);
   simulation_->advance(leg);
   const double seconds = lap_.lap();
+  take_kernel_times(summary_.kernels);
   summary_.seconds.compute += seconds;
   summary_.work += static_cast<double>(clock_.step - first_step) * simulation_->work_per_step();
   return seconds;

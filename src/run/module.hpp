@@ -28,14 +28,17 @@ struct SweepAnalysis {
 /// A case of `karpos bench`.
 struct Benchmark {
   std::string name;
-  /// YAML. A repeat times the steps of its last stage, or all of that if it has no set length.
+  /// YAML. The check follows its last stage. A repeat times as many steps again, or a multiple on a fast
+  /// machine, or all of that stage if it has no set length.
   std::string input;
   double bytes_per_work = 0;  ///< The least memory traffic that the work allows; 0 if not known.
-  std::string check;          ///< A column of the series whose final value shows that the answer is right.
+  std::string check;          ///< A column of the series whose value shows that the answer is right.
   std::vector<std::string> assignments;  ///< As for `--set`.
+  double flops_per_work = 0;             ///< 0 if not known.
+  double check_slack = 0;                ///< By how much back ends may differ in the check, beyond rounding.
 };
 
-/// A case of `karpos bench` that is a single kernel.
+/// A case of `karpos bench` that is one kernel, in single precision.
 struct KernelTiming {
   std::string name;
   std::vector<double> seconds;  ///< Of one call, for each repeat.

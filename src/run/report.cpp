@@ -46,6 +46,7 @@ void write_report(const Folder& folder, const std::string& title, const Summary&
   if (!summary.results.empty()) body += html::heading("Results") + html::table(summary.result_rows());
   body += html::figures(figures) + extra;
   body += html::heading("Timings") + html::table(summary.timing_rows());
+  if (!summary.kernels.empty()) body += html::table(summary.kernel_rows());
   body += html::heading("Input") + html::preformatted(to_yaml(input));
   const std::string subtitle =
       text(summary.module->name, ", ", summary.status, " after ", counted(summary.steps, "step"), ". Karpos ",

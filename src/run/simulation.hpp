@@ -57,7 +57,7 @@ class Simulation {
   virtual ~Simulation() = default;
 
   /// Lines for the log that tell what is being simulated.
-  virtual std::vector<std::string> describe() const = 0;
+  virtual std::vector<std::string> describe() const { return {}; }
 
   /// Sets the arrays from the input. It is not called when they come from a checkpoint.
   virtual void initialise() = 0;
@@ -83,7 +83,14 @@ class Simulation {
 
   virtual std::vector<Column> columns() const = 0;
   virtual std::vector<double> measure() = 0;
-  virtual Results results() = 0;
+
+  /// By default, the last row of the series.
+  virtual Results results() {
+    Results last;
+    const std::vector<double> row = measure();
+    for (const Column& column : columns()) last.push_back({column.name, row.at(last.size())});
+    return last;
+  }
 
   /// A row of the series as the log should show it; empty for not at all.
   virtual std::string row_for_log(const Clock& /*clock*/, std::span<const double> /*row*/) const {

@@ -60,6 +60,7 @@ void Summary::write(const Folder& folder) const {
       {"steps", steps},
       {"time", time},
       {"seconds", {{"setup", seconds.setup}, {"compute", seconds.compute}, {"output", seconds.output}}},
+      {"kernel_seconds", kernels},
       {"throughput", {{"value", throughput()}, {"unit", module->work_unit + "/s"}}},
       {"results", Json::object()},
       {"warnings", warnings},
@@ -95,12 +96,22 @@ std::vector<std::vector<std::string>> Summary::timing_rows() const {
           {"output", readable_duration(seconds.output)}};
 }
 
+std::vector<std::vector<std::string>> Summary::kernel_rows() const {
+  std::vector<std::vector<std::string>> rows{{"Kernel", "Share of compute"}};
+  for (const auto& [label, share] : largest_shares(kernels, seconds.compute)) rows.push_back({label, percent(share)});
+  return rows;
+}
+
 void Summary::announce(const Folder& folder) const {
-  const auto answers = result_rows(), timings = timing_rows();
+  const auto answers = result_rows(), timings = timing_rows(), shares = kernel_rows();
   for (const auto& row : std::span(answers).subspan(1)) log::info(text(row[0], " = ", row[1]));
-  std::vector<std::string> parts;
-  for (const auto& row : std::span(timings).subspan(1)) parts.push_back(join(row, " "));
-  log::info(text(status, ": ", join(parts, ", ")));
+  const auto in_a_line = [](const std::vector<std::vector<std::string>>& rows, std::size_t most) {
+    std::vector<std::string> parts;
+    for (const auto& row : std::span(rows).subspan(1, std::min(most, rows.size() - 1))) parts.push_back(join(row, " "));
+    return join(parts, ", ");
+  };
+  if (shares.size() > 1) log::info("compute: " + in_a_line(shares, 4));
+  log::info(text(status, ": ", in_a_line(timings, timings.size())));
   log::info("report: " + std::filesystem::absolute(folder.report()).string());
 }
 

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "parallel/profile.hpp"
 #include "run/fingerprint.hpp"
 #include "run/folder.hpp"
 #include "run/results.hpp"
@@ -24,6 +25,7 @@ struct Summary {
   std::int64_t steps = 0;
   double time = 0;
   Seconds seconds;
+  KernelTimes kernels;  ///< Their parts of the compute time.
   double work = 0;  ///< Done in this attempt, in the module's unit.
   Results results;
   std::vector<std::string> warnings;
@@ -40,6 +42,7 @@ struct Summary {
   /// Names and values for people, with a header row.
   std::vector<std::vector<std::string>> result_rows() const;
   std::vector<std::vector<std::string>> timing_rows() const;
+  std::vector<std::vector<std::string>> kernel_rows() const;
 
   /// Logs the results, the timings and the path of the report.
   void announce(const Folder& folder) const;

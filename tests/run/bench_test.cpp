@@ -1,6 +1,9 @@
 #include "run/bench.hpp"
 
+#include <random>
+
 #include "config/yaml.hpp"
+#include "run/compare.hpp"
 #include "support/decay.hpp"
 #include "support/support.hpp"
 
@@ -24,4 +27,59 @@ TEST(Bench, ReportsARateAndTheCheckValue) {
   EXPECT_DOUBLE_EQ(number(report["cases.1.share_of_copy"]), 15 / number(report["copy_bytes_per_second"]));
 }
 
+namespace {
+
+/// One case at this rate and check value, on a machine that copies 1000 bytes a second and does 500 operations.
+std::string report_file(const Scratch& scratch, const std::string& name, double rate, double check, std::int64_t steps = 5) {
+  const BenchReport::Case timed{.module = "decay", .name = "<b>", .unit = "values/s", .rate = rate, .seconds = 1,
+                                .bytes_per_work = 10, .flops_per_work = 2, .check = check, .tolerance = 1e-6, .check_steps = steps};
+  BenchReport{"0.1", "serial", "abacus", 1, 1, 1000, 1000, 500, {timed}}.write(scratch / name);
+  return scratch / name;
+}
+
+TEST(Compare, GivesRatiosSharesAndTheirHarmonicMean) {
+  const Scratch scratch;
+  const Comparison comparison({report_file(scratch, "slow.json", 20, 1), report_file(scratch, "fast.json", 60, 1 + 1e-7)});
+  EXPECT_THAT(comparison.as_text(), testing::ContainsRegex("20 20% +60 60% x3 +30% +agree"));
+  EXPECT_TRUE(comparison.disagreements().empty());
+  EXPECT_THAT(comparison.as_html(), testing::AllOf(HasSubstr("limit in double"), HasSubstr("60 values/s"), testing::Not(HasSubstr("decay <b>"))));
+}
+
+TEST(Compare, FlagsChecksThatDifferAfterAsManySteps) {
+  const Scratch scratch;
+  const std::string first = report_file(scratch, "a.json", 20, 1);
+  EXPECT_THAT(Comparison({first, report_file(scratch, "b.json", 20, 1.01)}).disagreements(),
+              testing::ElementsAre(HasSubstr("1 in a, 1.01 in b")));
+  EXPECT_TRUE(Comparison({first, report_file(scratch, "b.json", 20, 1.01, 6)}).disagreements().empty());
+}
+
+TEST(Compare, ReadsEveryStoredReport) {
+  std::vector<std::string> files{"tests/data/bench-format-1.json"};
+  for (const auto& entry : std::filesystem::directory_iterator("perf/results")) {
+    if (entry.path().filename().string().starts_with("bench-")) files.push_back(entry.path());
+  }
+  EXPECT_THAT(Comparison(files).as_html(), HasSubstr("hydro godunov 960^2"));
+}
+
+TEST(Compare, ADamagedReportIsReadOrRefusedByName) {
+  const Scratch scratch;
+  const std::string whole = read_file(report_file(scratch, "a.json", 20, 1));
+  std::mt19937 random(1);
+  int refused = 0;
+  for (int trial = 0; trial < 300; ++trial) {
+    std::string damaged = whole;
+    damaged[random() % whole.size()] = "0-e\"[{},: n"[random() % 11];
+    scratch.write("b.json", trial == 0 ? std::string(1'000'000, '[') : damaged);
+    try {
+      EXPECT_THAT(Comparison({scratch / "a.json", scratch / "b.json"}).as_html(), HasSubstr("Roofline"));
+    } catch (const Error& error) {
+      EXPECT_EQ(error.status(), Exit::bad_input);
+      EXPECT_THAT(error.what(), HasSubstr("b.json"));
+      ++refused;
+    }
+  }
+  EXPECT_GT(refused, 100);
+}
+
+}  // namespace
 }  // namespace karpos::test

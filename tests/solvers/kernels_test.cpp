@@ -1,7 +1,8 @@
 // The parts that lie below `Solver`.
+#include <numbers>
 #include <set>
 
-#include "solvers/krylov/iteration.hpp"
+#include "solvers/krylov/grid_cg.hpp"
 #include "solvers/sparse/parallel_product.hpp"
 #include "solvers/sparse/product.hpp"
 #include "solvers/sparse/sliced_matrix.hpp"
@@ -151,6 +152,43 @@ TEST(Krylov, SolvesWithAnOperatorThatHasNoMatrix) {
                           to_host(b.column(1), Chain::length), to_host(x.column(1), Chain::length)),
               1e-8);
   }
+}
+
+/// 3 x less the two neighbours along a diagonal, which lie in the corners of the halo.
+struct Diagonal {
+  KARPOS_INLINE double operator()(const Field<double>& x, int i, int j, int k) const {
+    return 3 * *x.at(i, j, k) - *x.at(i - 1, j - 1, k - 1) - *x.at(i + 1, j + 1, k + 1);
+  }
+};
+
+struct Wave {
+  Block block;
+  Field<double> field;
+
+  KARPOS_INLINE double at(int i, int j, int k) const {
+    return cos(2 * std::numbers::pi * ((block.x.begin + i) / 7.0 + (block.y.begin + j) / 5.0 + (block.z.begin + k) / 4.0));
+  }
+  KARPOS_INLINE void operator()(int i, int j, int k) const { *field.at(i, j, k) = 1 + at(i, j, k); }
+};
+
+struct WaveError {
+  Wave wave;
+  double amplitude;
+
+  KARPOS_INLINE Kokkos::Array<double, 1> operator()(int i, int j, int k) const {
+    return {karpos::abs(*wave.field.at(i, j, k) - 1 - amplitude * wave.at(i, j, k))};
+  }
+};
+
+TEST(SparseParallel, CgOnAGridDividesEachWaveByItsEigenvalue) {
+  const Block block = Block::of({7, 5, 4}, {Edge::periodic, Edge::periodic, Edge::periodic}, ranks().rank(), ranks().size());
+  const Wave wave{block, {"x", Layout::of<double>(block.extent(), 1)}};
+  for_each_point("test::wave", block.extent(), wave);
+  solvers::GridCg<Diagonal> solver(block, ranks());
+  EXPECT_LE(solver.solve({}, wave.field, wave.field, {.rtol = 1e-12}), 3);
+  const double eigenvalue = 3 - 2 * std::cos(2 * std::numbers::pi * (1 / 7.0 + 1 / 5.0 + 1 / 4.0));
+  EXPECT_LT(sum_over_box<1>("test::error", block.extent(), ranks(), WaveError{wave, 1 / eigenvalue})[0], 1e-10);
+  EXPECT_THROW(solver.solve({}, wave.field, wave.field, {.max_iterations = 0}), Error);
 }
 
 }  // namespace

@@ -15,8 +15,6 @@ class Decay final : public Simulation {
         first_(count_ * ranks.rank() / ranks.size()),
         values_(count_ * (ranks.rank() + 1) / ranks.size() - first_) {}
 
-  std::vector<std::string> describe() const override { return {"decay"}; }
-
   void initialise() override {
     std::iota(values_.begin(), values_.end(), input_["initial.lowest"].real() + static_cast<double>(first_));
   }
