@@ -145,7 +145,15 @@ struct Evaluator {
 
 class BondedTerm final : public Term {
  public:
-  explicit BondedTerm(std::vector<ChainKind> kinds) : kinds_(std::move(kinds)) {}
+  explicit BondedTerm(int all_atoms) : all_atoms_(all_atoms) {}
+
+  template <class Real, class Shape>
+  void include(const char* label, Sum energy, const TermTable& table, const Shape& shape) {
+    if (table.rows.empty()) return;
+    const std::vector<Real> coefficients(table.coefficients.begin(), table.coefficients.end());
+    kinds_.push_back({Chains(table, Shape::atoms, all_atoms_),
+                      Evaluator<Real, Shape>{label, energy, shape, to_device(label, coefficients)}});
+  }
 
   bool rebuild(const Atoms& atoms, const Surroundings& around) override {
     return std::ranges::all_of(kinds_,
@@ -161,6 +169,7 @@ class BondedTerm final : public Term {
   }
 
  private:
+  int all_atoms_;
   std::vector<ChainKind> kinds_;
 };
 
@@ -168,24 +177,18 @@ class BondedTerm final : public Term {
 
 template <class Real>
 std::unique_ptr<Term> make_bonded_term(const Model& model, const Interactions& interactions) {
-  std::vector<ChainKind> kinds;
-  const auto add = [&](auto real, const char* label, Sum energy, const TermTable& table, auto shape) {
-    if (table.rows.empty()) return;
-    const std::vector<decltype(real)> coefficients(table.coefficients.begin(), table.coefficients.end());
-    kinds.push_back(
-        {Chains(table, shape.atoms, model.system.size()),
-         Evaluator<decltype(real), decltype(shape)>{label, energy, shape, to_device(label, coefficients)}});
-  };
-  add(Real(), "md::bonds", bond_energy, interactions.bonds, Bond());
-  add(Real(), "md::angles", angle_energy, interactions.angles, Angle());
+  auto term = std::make_unique<BondedTerm>(model.system.size());
+  term->include<Real>("md::bonds", bond_energy, interactions.bonds, Bond());
+  term->include<Real>("md::angles", angle_energy, interactions.angles, Angle());
   // Stiff dihedrals sit so near their minimum that floats would keep few digits of the energy.
-  add(double(), "md::dihedrals", dihedral_energy, interactions.dihedrals, Dihedral());
-  add(double(), "md::special_pairs", vdw_energy, interactions.special_pairs, SpecialPair());
+  term->include<double>("md::dihedrals", dihedral_energy, interactions.dihedrals, Dihedral());
+  term->include<double>("md::special_pairs", vdw_energy, interactions.special_pairs, SpecialPair());
   if (model.ewald) {
-    add(double(), "md::special_charges", real_energy, interactions.special_charges,
+    term->include<double>(
+        "md::special_charges", real_energy, interactions.special_charges,
         SpecialCharges{OwnedScreening<double>(model.ewald->splitting, model.field.coulomb_cutoff)});
   }
-  return std::make_unique<BondedTerm>(std::move(kinds));
+  return term;
 }
 
 template std::unique_ptr<Term> make_bonded_term<float>(const Model&, const Interactions&);
