@@ -109,6 +109,23 @@ struct Lanes {
   /// `from[indices[lane]]`; only a GPU passes `wanted` as false. Single loads beat the gather instruction.
   template <class Index>
   KARPOS_INLINE static Lanes gather(const Number* from, const Index* indices, bool /*wanted*/) {
+#if XSIMD_WITH_AVX512F
+    // Left to itself, GCC forms all sixteen addresses first, and runs out of registers.
+    asm("" : "+r"(from));
+    if constexpr (std::is_same_v<Number, float>) {
+      const auto quarter = [&](int first) KARPOS_INLINED {
+        const auto [a, b] = two_of(indices + first);
+        const auto [c, d] = two_of(indices + first + 2);
+        __m128 values = _mm_setr_ps(from[a], from[b], from[c], from[d]);
+        asm volatile("" : "+v"(values));
+        return values;
+      };
+      __m512 all = _mm512_castps128_ps512(quarter(0));
+      all = _mm512_insertf32x4(all, quarter(4), 1);
+      all = _mm512_insertf32x4(all, quarter(8), 2);
+      return {_mm512_insertf32x4(all, quarter(12), 3)};
+    }
+#endif
     return collect([&](int lane) KARPOS_INLINED { return from + indices[lane]; });
   }
 
@@ -143,6 +160,14 @@ struct Lanes {
   using Vector = typename Native<Part>::Type;
 
   static inline const Number zero = 0;
+
+  /// Two indices for the price of one load, on a little-endian processor.
+  template <class Index>
+  KARPOS_INLINE static std::pair<Index, Index> two_of(const Index* indices) {
+    std::conditional_t<sizeof(Index) == 2, std::uint32_t, std::uint64_t> both;
+    __builtin_memcpy(&both, indices, sizeof both);
+    return {static_cast<Index>(both), static_cast<Index>(both >> 8 * sizeof(Index))};
+  }
 
   template <bool keeps_zeros>
   KARPOS_INLINE Lanes times(Lanes other) const {
