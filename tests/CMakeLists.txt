@@ -41,7 +41,7 @@ karpos_module_tests(micromagnetics micromagnetics/analysis_test.cpp micromagneti
   KERNELS micromagnetics/march_test.cpp micromagnetics/plain_llg3d.cpp)
 
 if(KARPOS_MODULES STREQUAL all_modules)
-  target_sources(karpos_tests PRIVATE app/program_test.cpp)
+  target_sources(karpos_tests PRIVATE app/program_test.cpp app/trust_test.cpp)
 endif()
 
 # The tests' own code need not be fast, and compiles in half the time.
