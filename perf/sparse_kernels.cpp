@@ -58,7 +58,8 @@ kernels::CrsMatrix<double> wrapped(const Matrix<double>& a) {
   return {"wrapped", a.count(), a.local_columns(), a.entries(), a.values, a.offsets, a.columns};
 }
 
-kernels::CrsMatrix<double> library_product(const kernels::CrsMatrix<double>& a, const kernels::CrsMatrix<double>& b) {
+kernels::CrsMatrix<double> library_product(const kernels::CrsMatrix<double>& a,
+                                           const kernels::CrsMatrix<double>& b) {
   kernels::CrsMatrix<double> product;
   kernels::Handle<double> handle;
   handle.create_spgemm_handle();

@@ -84,7 +84,8 @@ class Heat final : public Simulation {
 }  // namespace
 
 int main(int argument_count, char** arguments) {
-  const Key initial = Key::section("initial", "the start", {Key::expression("temperature", "T").in("K").required()});
+  const Key initial =
+      Key::section("initial", "the start", {Key::expression("temperature", "T").in("K").required()});
   const Module heat{
       .name = "heat",
       .help = "heat conduction in an insulated box",
@@ -92,8 +93,10 @@ int main(int argument_count, char** arguments) {
       .time_unit = "s",
       .keys = {CellBox::key().required(), Key::real("diffusivity", "D").in("m^2/s").above(0).required(),
                initial.required()},
-      .stages = {timed_stage("run", "implicit steps", "s", {Key::real("dt", "time step").in("s").above(0).required()})},
+      .stages = {timed_stage("run", "implicit steps", "s",
+                             {Key::real("dt", "time step").in("s").above(0).required()})},
       .memory = [](const Node& input) { return 80 * CellBox::of(input["mesh"]).cell_count(); },
-      .create = [](const Node& input, const Communicator& ranks) { return std::make_unique<Heat>(input, ranks); }};
+      .create = [](const Node& input,
+                   const Communicator& ranks) { return std::make_unique<Heat>(input, ranks); }};
   return run_program(argument_count, arguments, {heat}, {});
 }

@@ -114,8 +114,11 @@ def hubs() -> Matrix:
     rows = columns % 4 * (len(columns) // 4)
     far = np.abs(columns - rows) > SIDE**2
     values = np.random.RandomState(3).uniform(-1e-6, 0, len(columns))
-    parts = ((grid.rows, rows), (grid.columns, columns), (grid.values, values))
-    return Matrix(*(np.concatenate((old, new[far])) for old, new in parts))
+    return Matrix(
+        np.concatenate((grid.rows, rows[far])),
+        np.concatenate((grid.columns, columns[far])),
+        np.concatenate((grid.values, values[far])),
+    )
 
 
 if __name__ == "__main__":

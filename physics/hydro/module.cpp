@@ -100,9 +100,11 @@ std::vector<Benchmark> benchmarks() {
         .bytes_per_work = 16.0 * (dimensions + 2),
         .check = "kinetic_energy"};
   };
-  std::vector cases{blast("cloverleaf", 2, 960, 10), blast("cloverleaf", 2, 1920, 4), blast("cloverleaf", 3, 96, 4),
-                    blast("godunov", 2, 960, 10), blast("godunov", 3, 96, 4), blast("godunov", 3, 256, 1)};
-  if (Backend::is_gpu()) cases.insert(cases.end(), {blast("cloverleaf", 2, 7680, 4), blast("cloverleaf", 3, 256, 4)});
+  std::vector cases{blast("cloverleaf", 2, 960, 10), blast("cloverleaf", 2, 1920, 4),
+                    blast("cloverleaf", 3, 96, 4),   blast("godunov", 2, 960, 10),
+                    blast("godunov", 3, 96, 4),      blast("godunov", 3, 256, 1)};
+  if (Backend::is_gpu())
+    cases.insert(cases.end(), {blast("cloverleaf", 2, 7680, 4), blast("cloverleaf", 3, 256, 4)});
   return cases;
 }
 

@@ -111,8 +111,9 @@ GridSnapshot Observer::snapshot() const {
   const auto specific_energy = [pressure, gamma = problem_.gamma](const double* gas, double* energy) {
     *energy = gas[pressure] / ((gamma - 1) * gas[0]);
   };
-  GridSnapshot snapshot = problem_.snapshot({array("density", 0), array("pressure", pressure),
-                                      mapped("energy", array("", 0, pressure + 1), 1, specific_energy)});
+  GridSnapshot snapshot =
+      problem_.snapshot({array("density", 0), array("pressure", pressure),
+                         mapped("energy", array("", 0, pressure + 1), 1, specific_energy)});
   const auto on_nodes = scheme_.node_velocity();
   (on_nodes ? snapshot.point_data : snapshot.cell_data)
       .push_back(with_three_components(on_nodes.value_or(array("velocity", 1, pressure - 1))));

@@ -19,7 +19,8 @@ Boundary boundary_of(const Node& side, const std::vector<std::string>& tracers) 
 }  // namespace
 
 Problem Problem::of(const Node& input) {
-  Problem problem{CellBox::of(input["mesh"]), input["scheme"].text == "cloverleaf", input["gas.gamma"].real()};
+  Problem problem{CellBox::of(input["mesh"]), input["scheme"].text == "cloverleaf",
+                  input["gas.gamma"].real()};
   if (input.has("gravity")) problem.gravity = input["gravity"].triple();
   if (const Node* tracers = input.find("tracers")) {
     for (const Node& tracer : tracers->children) problem.tracers.push_back(tracer.key);

@@ -1,5 +1,6 @@
 #include "lattice/module.hpp"
 
+#include "base/text.hpp"
 #include "lattice/bench.hpp"
 #include "lattice/memory.hpp"
 #include "lattice/simulation.hpp"
@@ -117,9 +118,14 @@ std::vector<Benchmark> benchmarks() {
   const std::string field =
       "module: lattice\ngauge: {extents: [8, 8, 8, 8], heatbath: {beta: 6, thermalization: 5}}\n";
   const std::string quark = field + "quark: {kappa: 0.134, csw: 1.769}\nsolver: {rtol: 1e-10, method: ";
-  return {{.name = "heat bath 8^4", .input = field, .check = "plaquette"},
-          {.name = "the same and bicgstab", .input = quark + "bicgstab}", .check = "iterations"},
-          {.name = "the same and multigrid", .input = quark + "multigrid}", .check = "iterations"}};
+  std::vector<Benchmark> cases{{.name = "heat bath 8^4", .input = field, .check = "plaquette"}};
+  for (const char* method : {"bicgstab", "multigrid"}) {
+    cases.push_back({.name = text("heat bath and ", method, " 8^4"),
+                     .input = text(quark, method, '}'),
+                     .check = "residual",
+                     .check_slack = 1e-10});
+  }
+  return cases;
 }
 
 }  // namespace

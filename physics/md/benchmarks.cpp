@@ -17,10 +17,13 @@ std::vector<Benchmark> benchmarks() {
       assignments.back() = text("precision=", precision);
       cases.push_back({.name = text(example, ' ', size, ' ', precision),
                        .input = examples.at("md/" + example),
+                       .bytes_per_work = 96,
                        .check = "temperature",
                        .assignments = assignments,
- // The minimiser takes another path at the slightest difference.
- .check_slack = example == "bilayer" ? 5.0 : 0});
+                       // Each pair within the cut-off, once: 27 an atom of 25 operations, or 95 of 33.
+                       .flops_per_work = example == "melt" ? 675.0 : 3135.0,
+                       // The minimiser takes another path at the slightest difference.
+                       .check_slack = example == "bilayer" ? 5.0 : 0});
     }
   };
   add("melt", "32k", {"stages.0.run.steps=100"});

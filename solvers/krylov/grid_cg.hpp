@@ -38,8 +38,8 @@ struct ToField {
 
 }  // namespace detail
 
-/// Conjugate gradients for a scalar field. `stencil(x, i, j, k)` gives A x at a point, and may read the points
-/// next to it, diagonal ones included. A must be symmetric and positive definite.
+/// Conjugate gradients for a scalar field. `stencil(x, i, j, k)` gives A x at a point, and may read the
+/// points next to it, diagonal ones included. A must be symmetric and positive definite.
 template <class Stencil>
 class GridCg final : Operator<double> {
  public:
@@ -53,7 +53,8 @@ class GridCg final : Operator<double> {
         iteration_(space_, *this, make_cg<double>({&space_, this, nullptr, 1}), 1) {}
 
   /// x holds the first guess, and may be b. Returns the number of iterations, or throws `numerical_error`.
-  int solve(const Stencil& stencil, const Field<double>& b, const Field<double>& x, const Limits& limits = {}) {
+  int solve(const Stencil& stencil, const Field<double>& b, const Field<double>& x,
+            const Limits& limits = {}) {
     stencil_ = &stencil;
     to_vector("grid_cg::from_field", detail::ValueAt(), b, b_);
     to_vector("grid_cg::from_field", detail::ValueAt(), x, x_);
@@ -71,7 +72,8 @@ class GridCg final : Operator<double> {
   static int rows_of(const Block& block) {
     constexpr int most_rows = 2'000'000'000;
     if (volume(block.extent()) > most_rows)
-      throw resource_error(text("a block has more points than CG's limit of ", most_rows, "; use more ranks"));
+      throw resource_error(
+          text("a block has more points than CG's limit of ", most_rows, "; use more ranks"));
     return static_cast<int>(volume(block.extent()));
   }
 
@@ -82,7 +84,8 @@ class GridCg final : Operator<double> {
   }
 
   template <class Value>
-  void to_vector(const char* label, const Value& value, const Field<double>& from, const Vectors<double>& to) const {
+  void to_vector(const char* label, const Value& value, const Field<double>& from,
+                 const Vectors<double>& to) const {
     for_each_point(label, block_.extent(), detail::ToVector<Value>{value, from, block_, to.data});
   }
 

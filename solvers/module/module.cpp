@@ -91,16 +91,20 @@ std::vector<Benchmark> benchmarks() {
                      .input = text("{module: linear_system, matrix: {poisson: [", points, ", ", points, ", ",
                                    points, "], ", matrix, "}, solver: {", solver, "}}"),
                      .bytes_per_work = bytes,
-                     .check = "residual", .check_slack = 1e-8};
+                     .check = "residual",
+                     .flops_per_work = bytes > 0 ? 26.0 : 0,
+                     .check_slack = 1e-8};
   };
   const std::string jumps = "coefficient: '10^(2*sin(7*floor(x/10) + 13*floor(y/10)^2 + 29*floor(z/10)^3))'",
                     smooth = "coefficient: '1.5 + sin(x/9 + y/7 + z/5)/3'",
                     flow = "velocity: ['2*sin(x/32)*cos(y/32)', '-2*cos(x/32)*sin(y/32)', 0]",
                     jacobi = "method: cg, preconditioner: jacobi";
-  // An iteration of CG with Jacobi passes over 12 vectors, and 7 more where the coefficients vary.
+  // An iteration of CG with Jacobi does 26 operations a row. It passes over 12 vectors, and 7 more where the
+  // coefficients vary.
   std::vector<Benchmark> cases;
   const auto add_sized = [&](int points) {
-    cases.insert(cases.end(), {solve("cg, jacobi", points, "", jacobi, 96), solve("cg, jacobi, variable", points, smooth, jacobi, 152),
+    cases.insert(cases.end(), {solve("cg, jacobi", points, "", jacobi, 96),
+                               solve("cg, jacobi, variable", points, smooth, jacobi, 152),
                                solve("poisson", points, "", "", 0)});
   };
   add_sized(100);

@@ -26,8 +26,7 @@ LocalRows<Wide> sorted_and_merged(const LocalRows<Wide>& rows, int columns) {
   return copy.entries() == 0 ? copy : unwrapped(kernels::sort_and_merge_matrix(wrapped(copy, columns)));
 }
 
-#define KARPOS_INSTANTIATE(Wide)                                           \
-  template LocalRows<Wide> sorted_and_merged(const LocalRows<Wide>&, int);
+#define KARPOS_INSTANTIATE(Wide) template LocalRows<Wide> sorted_and_merged(const LocalRows<Wide>&, int);
 KARPOS_FOR_WIDE_NUMBERS(KARPOS_INSTANTIATE)
 #undef KARPOS_INSTANTIATE
 

@@ -77,7 +77,7 @@ Buffer<int> pieces_of_length(const int* lengths, int count, int length) {
 }
 
 Buffer<int> every(const Buffer<int>& values, int stride) {
-  const auto taken = allocate<int>("sparse::product", (values.size() - 1) / stride + 1);
+  auto taken = allocate<int>("sparse::product", (values.size() - 1) / stride + 1);
   for_each_index(
       "sparse::join_pieces", taken.extent_int(0), KOKKOS_LAMBDA(int at) { taken(at) = values(at * stride); });
   return taken;

@@ -26,7 +26,8 @@ std::string write_example(const std::vector<Example>& examples, const Example& i
     contents.push_back(other.content);
   }
   for (const std::string& name : names) {
-    if (std::filesystem::exists(name)) throw input_error(text("'", name, "' exists already; it was left as it is"));
+    if (std::filesystem::exists(name))
+      throw input_error(text("'", name, "' exists already; it was left as it is"));
   }
   for (std::size_t at = 0; at < names.size(); ++at) write_atomically(names[at], contents[at]);
   return text("wrote ", join(names, ", "), "; try 'karpos run ", file, "'\n");
@@ -68,7 +69,8 @@ std::string init_command(const std::vector<Example>& examples, const std::string
   std::vector<std::string> names;
   for (const Example& example : examples) {
     if (Path(example.name).has_extension()) continue;
-    if (name == example.name || name == Path(example.name).filename()) return write_example(examples, example);
+    if (name == example.name || name == Path(example.name).filename())
+      return write_example(examples, example);
     names.emplace_back(example.name);
     list += listed(example.name, trim(example.content.substr(1, example.content.find('\n'))), 32);
   }

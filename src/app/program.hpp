@@ -9,7 +9,7 @@ namespace karpos {
 
 /// An input that `karpos init` can write out, or a file that one reads.
 struct Example {
-  std::string_view name;  ///< `module/stem` for the input, and `module/stem.ending` for its files.
+  std::string_view name;     ///< `module/stem` for the input, and `module/stem.ending` for its files.
   std::string_view content;  ///< An input's first line is a comment that says what it shows.
 };
 

@@ -91,14 +91,16 @@ std::string readable_duration(double seconds) {
 }
 
 std::string percent(double share) {
-  return share > 0 ? (share < 0.01 ? rounded_digits(100 * share, 1) : text(std::lround(100 * share))) + '%' : "";
+  return share > 0 ? (share < 0.01 ? rounded_digits(100 * share, 1) : text(std::lround(100 * share))) + '%'
+                   : "";
 }
 
 std::string aligned(const std::vector<std::vector<std::string>>& rows) {
   std::vector<std::size_t> widths;
   for (const auto& row : rows) {
     widths.resize(std::max(widths.size(), row.size()));
-    for (std::size_t column = 0; column < row.size(); ++column) widths[column] = std::max(widths[column], row[column].size());
+    for (std::size_t column = 0; column < row.size(); ++column)
+      widths[column] = std::max(widths[column], row[column].size());
   }
   std::string lines;
   for (const auto& row : rows) {

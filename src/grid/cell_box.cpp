@@ -12,16 +12,19 @@ Key CellBox::key() {
     const auto axes = std::ssize(mesh["cells"].children);
     for (const Node& values : mesh.children) {
       if (std::ssize(values.children) != axes) {
-        diagnostics.error(values.location,
-                          text("'mesh.", values.key, "' needs ", counted(axes, "value"), ", as 'mesh.cells' has"));
+        diagnostics.error(values.location, text("'mesh.", values.key, "' needs ", counted(axes, "value"),
+                                                ", as 'mesh.cells' has"));
       }
     }
   };
-  return Key::section(
-             "mesh", "a box of equal cells",
-             {Key::integer("cells", "cells along each of 1, 2 or 3 axes").at_least(1).at_most(1e8).list(1, 3).required(),
-              Key::real("size", "length of each axis").above(0).list(1, 3).required(),
-              Key::real("origin", "the lower corner, 0 by default").list(1, 3)})
+  return Key::section("mesh", "a box of equal cells",
+                      {Key::integer("cells", "cells along each of 1, 2 or 3 axes")
+                           .at_least(1)
+                           .at_most(1e8)
+                           .list(1, 3)
+                           .required(),
+                       Key::real("size", "length of each axis").above(0).list(1, 3).required(),
+                       Key::real("origin", "the lower corner, 0 by default").list(1, 3)})
       .checked_by(check_lengths);
 }
 

@@ -147,9 +147,11 @@ std::string bars(const std::string& title, const std::vector<Bar>& bars) {
     const double length = bar.value > 0 ? std::ceil(room * bar.value / longest) : 0;
     svg += text("<path d=\"M", start, ' ', y + 2, 'h', length, "v15H", start, "z\" fill=\"",
                 palette[index % palette.size()], "\"/>");
-    svg += label(start - 7, y + 14, "end", bar.name) + label(start + length + 7, y + 14, "start", bar.caption);
+    svg +=
+        label(start - 7, y + 14, "end", bar.name) + label(start + length + 7, y + 14, "start", bar.caption);
   }
-  return text("<figure><svg role=\"img\" viewBox=\"0 0 ", full_width, ' ', y, "\">\n", svg, "</svg></figure>\n");
+  return text("<figure><svg role=\"img\" viewBox=\"0 0 ", full_width, ' ', y, "\">\n", svg,
+              "</svg></figure>\n");
 }
 
 }  // namespace karpos::html

@@ -48,8 +48,9 @@ double peak_in() {
   using Kernel = MultiplyAdds<Real>;
   const int threads = processor_count() * (on_gpu ? 8192 : 1), rounds = on_gpu ? 2000 : 500'000;
   const auto results = allocate<Real>("limits::results", threads);
-  const double seconds =
-      fastest_seconds([&] { for_each_index("limits::arithmetic", threads, Kernel{rounds, 0.5, results.data()}); });
+  const double seconds = fastest_seconds([&] {
+    for_each_index("limits::arithmetic", threads, Kernel{rounds, 0.5, results.data()});
+  });
   return 2.0 * pack_width<Real> * Kernel::chains * Kernel::unrolled * rounds * threads / seconds;
 }
 

@@ -57,7 +57,9 @@ ProfiledRegion::~ProfiledRegion() { Kokkos::Profiling::popRegion(); }
 
 void watch_kernels() {
   namespace tools = Kokkos::Tools::Experimental;
-  const auto begin = [](const char* label, std::uint32_t /*device*/, std::uint64_t* /*id*/) { watcher.begin(label); };
+  const auto begin = [](const char* label, std::uint32_t /*device*/, std::uint64_t* /*id*/) {
+    watcher.begin(label);
+  };
   const auto end = [](std::uint64_t /*id*/) { watcher.end(); };
   tools::set_begin_parallel_for_callback(begin);
   tools::set_begin_parallel_reduce_callback(begin);
@@ -68,15 +70,18 @@ void watch_kernels() {
   tools::set_push_region_callback([](const char* label) { watcher.begin(label); });
   tools::set_pop_region_callback([] { watcher.end(); });
 #if KOKKOS_VERSION >= 30700
-  tools::set_request_tool_settings_callback(
-      [](std::uint32_t /*count*/, tools::ToolSettings* settings) { settings->requires_global_fencing = false; });
+  tools::set_request_tool_settings_callback([](std::uint32_t /*count*/, tools::ToolSettings* settings) {
+    settings->requires_global_fencing = false;
+  });
 #endif
 }
 
 void take_kernel_times(KernelTimes& times) {
   for (auto& [label, launches] : watcher.by_label) {
-    const auto untimed = static_cast<double>(launches.count - std::exchange(launches.last_timed, launches.count));
-    if (const double seconds = std::exchange(launches.seconds, 0) + untimed * launches.last_seconds; seconds > 0)
+    const auto untimed =
+        static_cast<double>(launches.count - std::exchange(launches.last_timed, launches.count));
+    if (const double seconds = std::exchange(launches.seconds, 0) + untimed * launches.last_seconds;
+        seconds > 0)
       times[label] += seconds;
   }
 }

@@ -78,10 +78,11 @@ BenchReport BenchReport::read(const Path& file) {
   };
   try {
     constexpr int deepest = 8;
-    const Json report = Json::parse(source->content, [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
-      if (depth > deepest) throw input_error("it is nested too deeply");
-      return true;
-    });
+    const Json report =
+        Json::parse(source->content, [](int depth, Json::parse_event_t /*event*/, Json& /*value*/) {
+          if (depth > deepest) throw input_error("it is nested too deeply");
+          return true;
+        });
     if (report.at("format") != bench_format) throw input_error(text("it has format ", report["format"]));
     BenchReport read{.version = report.at("version"),
                      .backend = report.at("backend"),

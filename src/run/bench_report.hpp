@@ -38,7 +38,9 @@ struct BenchReport {
   double share_of_peak(const Case& timed) const;
 
   /// The larger of the two.
-  double share_of_limit(const Case& timed) const { return std::max(share_of_copy(timed), share_of_peak(timed)); }
+  double share_of_limit(const Case& timed) const {
+    return std::max(share_of_copy(timed), share_of_peak(timed));
+  }
 
   void write(const Path& file) const;
   static BenchReport read(const Path& file);

@@ -11,10 +11,13 @@ namespace karpos {
 namespace {
 
 constexpr std::string_view legend =
-    "Each rate is followed by its share of the machine's limit, of memory or of arithmetic, and by its ratio to the "
+    "Each rate is followed by its share of the machine's limit, of memory or of arithmetic, and by its ratio "
+    "to the "
     "first. Portability is Pennycook's: the harmonic mean of those shares.";
 
-std::string readable_flops(double rate) { return rate > 0 ? text(rounded_digits(rate / 1e9, 4), " GFLOP/s") : ""; }
+std::string readable_flops(double rate) {
+  return rate > 0 ? text(rounded_digits(rate / 1e9, 4), " GFLOP/s") : "";
+}
 
 }  // namespace
 
@@ -42,7 +45,8 @@ std::optional<bool> Comparison::Line::agrees() const {
       const BenchReport::Case *a = *one, *b = *other;
       if (a == nullptr || b == nullptr || !a->check || !b->check) continue;
       if (a->check_steps != b->check_steps || a->check_steps < 0) continue;
-      verdict = verdict.value_or(true) && std::abs(*a->check - *b->check) <= std::min(a->tolerance, b->tolerance);
+      verdict =
+          verdict.value_or(true) && std::abs(*a->check - *b->check) <= std::min(a->tolerance, b->tolerance);
     }
   }
   return verdict;
@@ -65,7 +69,8 @@ std::vector<std::string> Comparison::disagreements() const {
 double Comparison::portability(const Line& line) const {
   double sum = 0;
   for (std::size_t report = 0; report < reports_.size(); ++report) {
-    const double share = line.cases[report] == nullptr ? 0 : reports_[report].share_of_limit(*line.cases[report]);
+    const double share =
+        line.cases[report] == nullptr ? 0 : reports_[report].share_of_limit(*line.cases[report]);
     if (!(share > 0)) return 0;
     sum += 1 / share;
   }
@@ -93,7 +98,8 @@ Comparison::Rows Comparison::case_rows() const {
       const auto *timed = line.cases[report], *first = line.cases[0];
       std::string& cell = row.emplace_back(timed == nullptr ? "-" : rounded_digits(timed->rate, 3));
       if (timed == nullptr) continue;
-      if (const double share = reports_[report].share_of_limit(*timed); share > 0) cell += ' ' + percent(share);
+      if (const double share = reports_[report].share_of_limit(*timed); share > 0)
+        cell += ' ' + percent(share);
       if (report > 0 && first != nullptr) cell += " x" + rounded_digits(timed->rate / first->rate, 3);
     }
     const auto agrees = line.agrees();
@@ -110,7 +116,8 @@ std::string Comparison::bars(const Line& line) const {
   std::vector<html::Bar> bars;
   for (std::size_t report = 0; report < reports_.size(); ++report) {
     const double rate = line.cases[report] == nullptr ? 0 : line.cases[report]->rate;
-    bars.push_back({names_[report], rate, rate > 0 ? text(rounded_digits(rate, 3), ' ', line.unit) : "not run"});
+    bars.push_back(
+        {names_[report], rate, rate > 0 ? text(rounded_digits(rate, 3), ' ', line.unit) : "not run"});
   }
   return html::bars(line.title, bars);
 }
@@ -123,7 +130,8 @@ std::string Comparison::roofline(std::size_t report) const {
   for (const auto& timed : machine.cases) {
     if (!(timed.flops_per_work > 0 && timed.bytes_per_work > 0)) continue;
     auto curve = std::ranges::find(plot.curves, timed.module, &Curve::name);
-    if (curve == plot.curves.end()) curve = plot.curves.insert(curve, {.name = timed.module, .as_points = true});
+    if (curve == plot.curves.end())
+      curve = plot.curves.insert(curve, {.name = timed.module, .as_points = true});
     curve->x.push_back(std::log10(timed.flops_per_work / timed.bytes_per_work));
     curve->y.push_back(std::log10(timed.flops_per_work * timed.rate));
     lowest = std::min(lowest, curve->x.back() - 0.2);

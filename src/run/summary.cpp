@@ -98,7 +98,8 @@ std::vector<std::vector<std::string>> Summary::timing_rows() const {
 
 std::vector<std::vector<std::string>> Summary::kernel_rows() const {
   std::vector<std::vector<std::string>> rows{{"Kernel", "Share of compute"}};
-  for (const auto& [label, share] : largest_shares(kernels, seconds.compute)) rows.push_back({label, percent(share)});
+  for (const auto& [label, share] : largest_shares(kernels, seconds.compute))
+    rows.push_back({label, percent(share)});
   return rows;
 }
 
@@ -107,7 +108,8 @@ void Summary::announce(const Folder& folder) const {
   for (const auto& row : std::span(answers).subspan(1)) log::info(text(row[0], " = ", row[1]));
   const auto in_a_line = [](const std::vector<std::vector<std::string>>& rows, std::size_t most) {
     std::vector<std::string> parts;
-    for (const auto& row : std::span(rows).subspan(1, std::min(most, rows.size() - 1))) parts.push_back(join(row, " "));
+    for (const auto& row : std::span(rows).subspan(1, std::min(most, rows.size() - 1)))
+      parts.push_back(join(row, " "));
     return join(parts, ", ");
   };
   if (shares.size() > 1) log::info("compute: " + in_a_line(shares, 4));

@@ -26,7 +26,7 @@ struct Summary {
   double time = 0;
   Seconds seconds;
   KernelTimes kernels;  ///< Their parts of the compute time.
-  double work = 0;  ///< Done in this attempt, in the module's unit.
+  double work = 0;      ///< Done in this attempt, in the module's unit.
   Results results;
   std::vector<std::string> warnings;
   Fingerprint::Values physics;

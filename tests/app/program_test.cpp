@@ -89,7 +89,8 @@ TEST_F(Program, InitWritesEveryExampleAndReplacesNothing) {
     EXPECT_EQ(karpos("init " + name).status, 0);
     EXPECT_EQ(karpos("init " + name).status, 2);
   }
-  for (const auto& [file, content] : read_tree("config")) EXPECT_EQ(read_file(scratch / Path(file).filename()), content);
+  for (const auto& [file, content] : read_tree("config"))
+    EXPECT_EQ(read_file(scratch / Path(file).filename()), content);
 }
 
 TEST_F(Program, ExplainsItself) {

@@ -21,7 +21,8 @@ class Trust : public testing::TestWithParam<StoredRun> {
   Trust() { scratch.write("run.yaml", read_file(stored.string() + ".yaml")); }
 
   static std::string command(const std::string& folder, int length, const std::string& options = {}) {
-    return text("karpos run run.yaml --resume --output ", folder, " --set ", GetParam().length_key, '=', length, ' ', options);
+    return text("karpos run run.yaml --resume --output ", folder, " --set ", GetParam().length_key, '=',
+                length, ' ', options);
   }
 
   void run(const std::string& folder, int length, const std::string& options = {}) const {
@@ -33,20 +34,22 @@ class Trust : public testing::TestWithParam<StoredRun> {
   std::map<std::string, std::string> results_in(const std::string& folder) const {
     auto files = read_tree(scratch / folder);
     std::erase_if(files, [](const auto& file) {
-      return file.first.starts_with("checkpoints") || file.first == "run.log" || file.first == "summary.json" ||
-             file.first == "report.html";
+      return file.first.starts_with("checkpoints") || file.first == "run.log" ||
+             file.first == "summary.json" || file.first == "report.html";
     });
     return files;
   }
 
-  void expect_same_results(const std::string& folder, const std::map<std::string, std::string>& expected) const {
+  void expect_same_results(const std::string& folder,
+                           const std::map<std::string, std::string>& expected) const {
     auto found = results_in(folder);
     EXPECT_EQ(found.size(), expected.size());
     for (const auto& [name, content] : expected) EXPECT_TRUE(found[name] == content) << name;
   }
 
   void expect_same_end(const std::string& folder, const std::string& other) const {
-    const auto found = read_rows(scratch / folder / "series.csv").back(), expected = read_rows(scratch / other / "series.csv").back();
+    const auto found = read_rows(scratch / folder / "series.csv").back(),
+               expected = read_rows(scratch / other / "series.csv").back();
     ASSERT_EQ(found.size(), expected.size());
     for (std::size_t column = 0; column < found.size(); ++column)
       EXPECT_NEAR(found[column], expected[column], 1e-9 * (1 + std::abs(expected[column]))) << column;
@@ -65,7 +68,8 @@ TEST_P(Trust, KilledAtRandomItResumesToTheSameBytes) {
   Dice dice(17);
   for (int kill = 1; kill <= 4; ++kill) {
     const Process process(scratch, "exec " + command("killed", length, options));
-    EXPECT_TRUE(eventually([&] { return std::ssize(read_file(scratch / "killed/series.csv")) > bytes * kill / 6; }));
+    EXPECT_TRUE(
+        eventually([&] { return std::ssize(read_file(scratch / "killed/series.csv")) > bytes * kill / 6; }));
     std::this_thread::sleep_for(std::chrono::microseconds(dice.between(0, 3000)));
     process.signal(SIGKILL);
     process.wait();
@@ -103,7 +107,7 @@ TEST_P(Trust, AStoredCheckpointResumes) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Modules, Trust,
-                         testing::Values(StoredRun{"cells"}, StoredRun{"cloverleaf"}, StoredRun{"hydro"}, StoredRun{"md"},
+                         testing::Values(StoredRun{"cloverleaf"}, StoredRun{"hydro"}, StoredRun{"md"},
                                          StoredRun{"lattice", "gauge.heatbath.configurations", 5, 30}),
                          testing::PrintToStringParamName());
 

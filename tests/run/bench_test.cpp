@@ -29,20 +29,32 @@ TEST(Bench, ReportsARateAndTheCheckValue) {
 
 namespace {
 
-/// One case at this rate and check value, on a machine that copies 1000 bytes a second and does 500 operations.
-std::string report_file(const Scratch& scratch, const std::string& name, double rate, double check, std::int64_t steps = 5) {
-  const BenchReport::Case timed{.module = "decay", .name = "<b>", .unit = "values/s", .rate = rate, .seconds = 1,
-                                .bytes_per_work = 10, .flops_per_work = 2, .check = check, .tolerance = 1e-6, .check_steps = steps};
+/// One case at this rate and check value, on a machine that copies 1000 bytes a second and does 500
+/// operations.
+std::string report_file(const Scratch& scratch, const std::string& name, double rate, double check,
+                        std::int64_t steps = 5) {
+  const BenchReport::Case timed{.module = "decay",
+                                .name = "<b>",
+                                .unit = "values/s",
+                                .rate = rate,
+                                .seconds = 1,
+                                .bytes_per_work = 10,
+                                .flops_per_work = 2,
+                                .check = check,
+                                .tolerance = 1e-6,
+                                .check_steps = steps};
   BenchReport{"0.1", "serial", "abacus", 1, 1, 1000, 1000, 500, {timed}}.write(scratch / name);
   return scratch / name;
 }
 
 TEST(Compare, GivesRatiosSharesAndTheirHarmonicMean) {
   const Scratch scratch;
-  const Comparison comparison({report_file(scratch, "slow.json", 20, 1), report_file(scratch, "fast.json", 60, 1 + 1e-7)});
+  const Comparison comparison(
+      {report_file(scratch, "slow.json", 20, 1), report_file(scratch, "fast.json", 60, 1 + 1e-7)});
   EXPECT_THAT(comparison.as_text(), testing::ContainsRegex("20 20% +60 60% x3 +30% +agree"));
   EXPECT_TRUE(comparison.disagreements().empty());
-  EXPECT_THAT(comparison.as_html(), testing::AllOf(HasSubstr("limit in double"), HasSubstr("60 values/s"), testing::Not(HasSubstr("decay <b>"))));
+  EXPECT_THAT(comparison.as_html(), testing::AllOf(HasSubstr("limit in double"), HasSubstr("60 values/s"),
+                                                   testing::Not(HasSubstr("decay <b>"))));
 }
 
 TEST(Compare, FlagsChecksThatDifferAfterAsManySteps) {

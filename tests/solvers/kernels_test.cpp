@@ -105,7 +105,8 @@ TEST(Sparse, TheParallelProductActsAsItsFactorsAndRepeats) {
     const auto a = mixed_matrix(dice, rows, inner), b = mixed_matrix(dice, inner, columns);
     const auto multiply = [&] {
       using Local = solvers::LocalRows<double>;
-      const Local made = solvers::parallel_product<double>({Local::copied("a", a.view())}, {Local::copied("b", b.view())});
+      const Local made =
+          solvers::parallel_product<double>({Local::copied("a", a.view())}, {Local::copied("b", b.view())});
       return Csr<double>{to_host(made.offsets), to_host(made.columns), to_host(made.values)};
     };
     const auto made = multiply();
@@ -113,7 +114,8 @@ TEST(Sparse, TheParallelProductActsAsItsFactorsAndRepeats) {
     EXPECT_THAT(times(made, x), testing::Pointwise(testing::DoubleNear(1e-9), times(a, times(b, x)))) << seed;
     EXPECT_EQ(made.values, multiply().values) << seed;
     for (int row = 0; row < rows; ++row) {
-      const std::set<int> distinct(made.columns.begin() + made.offsets[row], made.columns.begin() + made.offsets[row + 1]);
+      const std::set<int> distinct(made.columns.begin() + made.offsets[row],
+                                   made.columns.begin() + made.offsets[row + 1]);
       ASSERT_EQ(std::ssize(distinct), made.offsets[row + 1] - made.offsets[row]) << seed;
     }
   }
@@ -166,7 +168,8 @@ struct Wave {
   Field<double> field;
 
   KARPOS_INLINE double at(int i, int j, int k) const {
-    return cos(2 * std::numbers::pi * ((block.x.begin + i) / 7.0 + (block.y.begin + j) / 5.0 + (block.z.begin + k) / 4.0));
+    return cos(2 * std::numbers::pi *
+               ((block.x.begin + i) / 7.0 + (block.y.begin + j) / 5.0 + (block.z.begin + k) / 4.0));
   }
   KARPOS_INLINE void operator()(int i, int j, int k) const { *field.at(i, j, k) = 1 + at(i, j, k); }
 };
@@ -181,13 +184,15 @@ struct WaveError {
 };
 
 TEST(SparseParallel, CgOnAGridDividesEachWaveByItsEigenvalue) {
-  const Block block = Block::of({7, 5, 4}, {Edge::periodic, Edge::periodic, Edge::periodic}, ranks().rank(), ranks().size());
+  const Block block =
+      Block::of({7, 5, 4}, {Edge::periodic, Edge::periodic, Edge::periodic}, ranks().rank(), ranks().size());
   const Wave wave{block, {"x", Layout::of<double>(block.extent(), 1)}};
   for_each_point("test::wave", block.extent(), wave);
   solvers::GridCg<Diagonal> solver(block, ranks());
   EXPECT_LE(solver.solve({}, wave.field, wave.field, {.rtol = 1e-12}), 3);
   const double eigenvalue = 3 - 2 * std::cos(2 * std::numbers::pi * (1 / 7.0 + 1 / 5.0 + 1 / 4.0));
-  EXPECT_LT(sum_over_box<1>("test::error", block.extent(), ranks(), WaveError{wave, 1 / eigenvalue})[0], 1e-10);
+  EXPECT_LT(sum_over_box<1>("test::error", block.extent(), ranks(), WaveError{wave, 1 / eigenvalue})[0],
+            1e-10);
   EXPECT_THROW(solver.solve({}, wave.field, wave.field, {.max_iterations = 0}), Error);
 }
 

@@ -115,7 +115,8 @@ TEST(Examples, LinearSystemsConverge) {
 TEST(Examples, TheLaddersResistorsTakeThePowerThatGoesIn) {
   const Scratch scratch;
   ASSERT_EQ(shell(scratch, "karpos init ladder && karpos run ladder.yaml").status, 0);
-  const auto volts = solvers::market::read_columns<std::complex<double>>(scratch / "ladder.out/solution.mtx", Partition::even({}, 8));
+  const auto volts = solvers::market::read_columns<std::complex<double>>(scratch / "ladder.out/solution.mtx",
+                                                                         Partition::even({}, 8));
   double lost = 0;
   for (int node = 0; node < 8; ++node) {
     lost += std::norm(volts[node]) / 10;
