@@ -2,8 +2,8 @@
 
 karpos_library(karpos_host
   base/text.cpp
-  config/explain.cpp config/expression.cpp config/key.cpp config/node.cpp config/resolve.cpp config/source.cpp
-  config/yaml.cpp
+  config/explain.cpp config/expression.cpp config/formula_parts.cpp config/key.cpp config/node.cpp config/resolve.cpp
+  config/source.cpp config/yaml.cpp
   grid/cell_box.cpp io/array.cpp io/csv.cpp io/files.cpp io/hdf5.cpp io/html.cpp io/html_picture.cpp io/html_plot.cpp
   io/joint_file.cpp io/lines.cpp io/log.cpp io/vtkhdf.cpp
   parallel/communicator.cpp parallel/$<IF:$<BOOL:${KARPOS_MPI}>,with_mpi,without_mpi>.cpp)
@@ -16,11 +16,16 @@ target_link_libraries(karpos_host PRIVATE
 karpos_kernel_library(karpos_parallel
   grid/transfer.cpp parallel/backend.cpp parallel/block.cpp parallel/halo.cpp parallel/indexed.cpp
   parallel/limits.cpp parallel/profile.cpp
-  parallel/shipment.cpp parallel/tally.cpp parallel/tiling.cpp)
+  parallel/shipment.cpp parallel/tally.cpp parallel/tiling.cpp parallel/totals.cpp)
 target_link_libraries(karpos_parallel PUBLIC karpos_host)
 
 karpos_kernel_library(karpos_fft parallel/fft.cpp)
 target_link_libraries(karpos_fft PUBLIC karpos_parallel PRIVATE ${fft_target})
+
+karpos_kernel_library(karpos_convolution
+  convolution/convolution.cpp convolution/plan.cpp convolution/tensor.cpp convolution/transposition.cpp)
+target_link_libraries(karpos_convolution PUBLIC karpos_parallel)
+set_target_properties(karpos_convolution PROPERTIES EXCLUDE_FROM_ALL ON)  # built for those who link it
 
 karpos_library(karpos_run
   run/bench.cpp run/bench_report.cpp run/checkpoint.cpp run/clock.cpp run/compare.cpp

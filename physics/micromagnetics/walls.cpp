@@ -4,6 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include "micromagnetics/triple.hpp"
+
 namespace karpos::micromagnetics {
 namespace {
 
@@ -13,8 +15,6 @@ double squared_misfit(const Wall& wall, const Curve& profile) {
     sum += std::pow(wall(profile.x[at]) - profile.y[at], 2);
   return sum;
 }
-
-using Triple = std::array<double, 3>;
 
 double determinant(const std::array<Triple, 3>& rows) {
   const auto& [a, b, c] = rows;

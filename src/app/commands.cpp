@@ -46,21 +46,26 @@ std::string check_command(const Job& job) {
 std::string explain_command(const std::vector<Module>& modules, const std::string& topic) {
   if (topic.empty()) {
     std::string list;
-    for (const Module& module : modules) list += listed(module.name, module.help, 16);
+    for (const Module* module : all_models(modules)) list += listed(module->topic(), module->help, 22);
     return list +
            "\n'karpos explain MODULE' lists a module's keys, and 'karpos explain MODULE.KEY' describes "
            "one.\n";
   }
   const auto dot = topic.find('.');
   const Module& module = find_module(modules, topic.substr(0, dot));
-  return explain(module.schema(), dot == std::string::npos ? "" : topic.substr(dot + 1));
+  const std::string path = dot == std::string::npos ? "" : topic.substr(dot + 1),
+                    first = path.substr(0, path.find('.'));
+  if (const Module* model = module.find_model(first))
+    return explain(model->schema(), path.substr(first.size()));
+  return explain(module.schema(), path);
 }
 
 std::string key_reference(const std::vector<Module>& modules) {
   std::string page =
       "# Keys\n\n`karpos explain --markdown` writes this page from the schemas. `N` is a position in a list, "
       "from 0.\n";
-  for (const Module& module : modules) page += text("\n## ", module.name, "\n\n", key_table(module.schema()));
+  for (const Module* module : all_models(modules))
+    page += text("\n## ", module->topic(), "\n\n", key_table(module->schema()));
   return page;
 }
 

@@ -27,7 +27,9 @@ void gather(const Key& key, const std::string& path, std::vector<Entry>& entries
   if (!path.empty()) entries.push_back({path, &key});
   const Key* section = section_in(key);
   if (section == nullptr) return;
-  const std::string parent = key.type == Key::Type::list ? path + ".N" : path;
+  const std::string parent = key.type == Key::Type::list         ? path + ".N"
+                             : key.type == Key::Type::dictionary ? path + ".NAME"
+                                                                 : path;
   for (const Key& child : section->children) gather(child, child_path(parent, child.name), entries);
 }
 
@@ -42,13 +44,14 @@ std::string explain(const Key& schema, const std::string& path) {
   const Key* key = &schema;
   std::string walked;
   for (const std::string& step : split(path, '.')) {
-    if (step.empty() || step == "N" || parse_integer(step)) continue;
+    if (step.empty() || step == "N" || step == "NAME" || parse_integer(step)) continue;
     const Key* section = section_in(*key);
     if (section == nullptr || section->find(step) == nullptr) {
       const auto near = section == nullptr ? std::nullopt : closest_word(step, section->child_names());
       throw input_error(text("unknown key ", quote(path), near ? "; did you mean '" + *near + "'?" : ""));
     }
     if (key->type == Key::Type::list) walked += ".N";
+    if (key->type == Key::Type::dictionary) walked += ".NAME";
     key = section->find(step);
     walked = child_path(walked, key->name);
   }

@@ -37,6 +37,10 @@ class Expression {
   bool varies_in_time() const { return varies_in_time_; }
   bool is_constant() const { return formula_.empty(); }
 
+  /// The formula, which is empty for a constant; and another one that may use the same constants.
+  const std::string& formula() const { return formula_; }
+  Expression sibling(const std::string& formula) const { return {formula, constants_}; }
+
   /// Text that is the same for two expressions if they compute the same thing in the same words.
   std::string signature() const;
 

@@ -25,7 +25,7 @@ struct Plot {
   std::vector<Mark> marks;  ///< Vertical lines.
 };
 
-/// A scalar field on a plane.
+/// A field on a plane.
 struct Picture {
   std::string title;
   int width = 0, height = 0;
@@ -34,6 +34,9 @@ struct Picture {
 
   /// The ends of the colour scale. One that spans zero evenly is drawn blue to red.
   double lowest = 0, highest = 0;
+
+  /// Each point has three values, a unit vector or zero, and is drawn in the colour wheel.
+  bool shows_directions = false;
 };
 
 struct Figures {

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <numbers>
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
@@ -31,6 +32,31 @@ void add_pixel(const ColourScale& scale, double fraction, std::vector<unsigned c
   }
 }
 
+/// The hue follows the angle from x to y, starting at red. +z is white, -z is black, and zero is grey.
+void add_direction(double x, double y, double z, std::vector<unsigned char>& pixels) {
+  const double sixths = 3 * std::atan2(y, x) / std::numbers::pi, lightness = (1 + z) / 2;
+  const double chroma = std::hypot(x, y, z) * (1 - std::abs(z));
+  for (const double primary : {0, 2, 4}) {
+    const double share = std::clamp(2 - std::abs(std::remainder(sixths - primary, 6)), 0.0, 1.0);
+    const double level = std::clamp(lightness + chroma * (share - 0.5), 0.0, 1.0);
+    pixels.push_back(static_cast<unsigned char>(std::lround(255 * level)));
+  }
+}
+
+std::string scale_legend(const ColourScale& scale, const Picture& picture) {
+  std::vector<std::string> stops;
+  for (const Colour& colour : scale) stops.push_back(text("rgb(", join(colour, ","), ')'));
+  return text(rounded_digits(picture.lowest),
+              "<span class=\"scale\" style=\"background:linear-gradient(to right,", join(stops, ","),
+              ")\"></span>", rounded_digits(picture.highest));
+}
+
+constexpr const char* wheel_legend =
+    "<span class=\"scale\" "
+    "style=\"width:2.2em;height:2.2em;border-radius:50%;vertical-align:middle;background:"
+    "conic-gradient(from 90deg,#f00,#f0f,#00f,#0ff,#0f0,#ff0,#f00)\"></span>"
+    "direction in x and y; +z white, -z black, empty grey";
+
 std::string png_in_base64(const std::vector<unsigned char>& pixels, int width, int height) {
   png_image image{.version = PNG_IMAGE_VERSION,
                   .width = static_cast<png_uint_32>(width),
@@ -51,11 +77,14 @@ std::string png_in_base64(const std::vector<unsigned char>& pixels, int width, i
 std::string picture(const Picture& picture) {
   const ColourScale& scale = picture.lowest == -picture.highest ? blue_to_red : dark_to_light;
   std::vector<unsigned char> pixels;
-  for (const double value : picture.values) {
-    add_pixel(scale, (value - picture.lowest) / (picture.highest - picture.lowest), pixels);
+  const auto& values = picture.values;
+  for (std::size_t at = 0; at < values.size(); at += picture.shows_directions ? 3 : 1) {
+    if (picture.shows_directions) {
+      add_direction(values[at], values[at + 1], values[at + 2], pixels);
+    } else {
+      add_pixel(scale, (values[at] - picture.lowest) / (picture.highest - picture.lowest), pixels);
+    }
   }
-  std::vector<std::string> stops;
-  for (const Colour& colour : scale) stops.push_back(text("rgb(", join(colour, ","), ')'));
 
   // A thread of a picture shows nothing, so very long ones are stretched across.
   constexpr double most_aspect = 25, most_height = 420;
@@ -63,9 +92,9 @@ std::string picture(const Picture& picture) {
   return text("<figure><img alt=\"", escape(picture.title), "\" style=\"width:min(100%,",
               most_height * aspect, "px);aspect-ratio:", aspect, "\" src=\"data:image/png;base64,",
               png_in_base64(pixels, picture.width, picture.height), "\"><figcaption>", escape(picture.title),
-              aspect == picture.aspect ? "" : " (not to scale)", " &emsp;", rounded_digits(picture.lowest),
-              "<span class=\"scale\" style=\"background:linear-gradient(to right,", join(stops, ","),
-              ")\"></span>", rounded_digits(picture.highest), "</figcaption></figure>\n");
+              aspect == picture.aspect ? "" : " (not to scale)", " &emsp;",
+              picture.shows_directions ? wheel_legend : scale_legend(scale, picture),
+              "</figcaption></figure>\n");
 }
 
 }  // namespace karpos::html

@@ -30,15 +30,7 @@ Extent choose_parts(const Extent& points, int ranks) {
   return best;
 }
 
-}  // namespace
-
-int Axis::owner(int index) const {
-  const int size = points / parts, larger = points % parts;
-  return index < larger * (size + 1) ? index / (size + 1) : (index - larger) / size;
-}
-
-Block Block::of(const Extent& points, const std::array<Edge, 3>& edges, int rank, int ranks) {
-  const Extent parts = choose_parts(points, ranks);
+Block cut_into(const Extent& parts, const Extent& points, const std::array<Edge, 3>& edges, int rank) {
   std::array<Axis, 3> axes;
   for (int axis = 0; axis < 3; ++axis) {
     const int part = rank % parts[axis];
@@ -47,6 +39,21 @@ Block Block::of(const Extent& points, const std::array<Edge, 3>& edges, int rank
     axes[axis] = {points[axis], share.begin, share.size(), parts[axis], part, edges[axis]};
   }
   return {axes[0], axes[1], axes[2]};
+}
+
+}  // namespace
+
+int Axis::owner(int index) const {
+  const int size = points / parts, larger = points % parts;
+  return index < larger * (size + 1) ? index / (size + 1) : (index - larger) / size;
+}
+
+Block Block::of(const Extent& points, const std::array<Edge, 3>& edges, int rank, int ranks) {
+  return cut_into(choose_parts(points, ranks), points, edges, rank);
+}
+
+Block Block::slab(const Extent& points, const std::array<Edge, 3>& edges, int rank, int ranks) {
+  return cut_into(points[1] > points[2] ? Extent{1, ranks, 1} : Extent{1, 1, ranks}, points, edges, rank);
 }
 
 int Block::rank_at(int axis, int part) const {

@@ -65,6 +65,9 @@ struct Block {
   /// Cuts the grid so that the largest box, counted with its halo, is as small as can be.
   static Block of(const Extent& points, const std::array<Edge, 3>& edges, int rank, int ranks);
 
+  /// Cuts y or z alone, whichever is longer, so that rows stay whole.
+  static Block slab(const Extent& points, const std::array<Edge, 3>& edges, int rank, int ranks);
+
   const Axis& operator[](int axis) const { return axis == 0 ? x : axis == 1 ? y : z; }
   Extent extent() const { return {x.count, y.count, z.count}; }
   Extent global_extent() const { return {x.points, y.points, z.points}; }

@@ -52,4 +52,15 @@ KARPOS_INLINE double warp_sum(double value) {
   return value;
 }
 
+KARPOS_INLINE double warp_max(double value) {
+#if defined(__CUDA_ARCH__)
+  for (int distance = warp_size / 2; distance > 0; distance /= 2)
+    value = ::fmax(value, __shfl_xor_sync(~0U, value, distance));
+#elif defined(__HIP_DEVICE_COMPILE__)
+  for (int distance = warp_size / 2; distance > 0; distance /= 2)
+    value = ::fmax(value, __shfl_xor(value, distance));
+#endif
+  return value;
+}
+
 }  // namespace karpos

@@ -22,17 +22,24 @@ std::size_t total(const std::vector<int>& counts) { return std::reduce(counts.be
 
 }  // namespace
 
-Shipment::Shipment(Communicator ranks, const std::vector<std::vector<int>>& taken)
-    : ranks_(std::move(ranks)) {
-  std::vector<int> all;
+Shipment Shipment::of_runs(Communicator ranks, std::vector<int> counts) {
+  Shipment shipment;
+  std::vector<std::int64_t> traded(counts.begin(), counts.end());
+  ranks.trade(traded);
+  shipment.ranks_ = std::move(ranks);
+  shipment.sent_ = std::move(counts);
+  shipment.received_.assign(traded.begin(), traded.end());
+  shipment.arrivals_ = static_cast<int>(total(shipment.received_));
+  return shipment;
+}
+
+Shipment::Shipment(Communicator ranks, const std::vector<std::vector<int>>& taken) {
+  std::vector<int> all, counts;
   for (const auto& each : taken) {
     all.insert(all.end(), each.begin(), each.end());
-    sent_.push_back(static_cast<int>(each.size()));
+    counts.push_back(static_cast<int>(each.size()));
   }
-  std::vector<std::int64_t> counts(sent_.begin(), sent_.end());
-  ranks_.trade(counts);
-  received_.assign(counts.begin(), counts.end());
-  arrivals_ = static_cast<int>(total(received_));
+  *this = of_runs(std::move(ranks), std::move(counts));
   taken_ = copy_of("shipment::taken", all.data(), all.size());
 }
 

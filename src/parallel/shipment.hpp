@@ -13,6 +13,17 @@ class Shipment {
   /// `taken[r]` lists the entries that go to rank r.
   Shipment(Communicator ranks, const std::vector<std::vector<int>>& taken);
 
+  /// For entries that lie in the order of the ranks already, `counts[r]` of them for rank r.
+  static Shipment of_runs(Communicator ranks, std::vector<int> counts);
+
+  /// There and back, for such a shipment.
+  void send_runs(const void* own, void* arriving, int entry_bytes) const {
+    trade(own, sent_, arriving, received_, entry_bytes / sizeof(Word));
+  }
+  void return_runs(const void* arrived, void* own, int entry_bytes) const {
+    trade(arrived, received_, own, sent_, entry_bytes / sizeof(Word));
+  }
+
   /// All those lists, joined.
   const Buffer<int>& taken() const { return taken_; }
   int arrivals() const { return arrivals_; }

@@ -155,7 +155,8 @@ void run_benchmarks(const std::vector<Module>& modules, const std::optional<Path
                     const Communicator& ranks) {
   BenchReport report = measure_machine(ranks);
   log::info(table_line({"case", "rate", "steps", "seconds", "spread", "of copy", "of peak", "check"}));
-  for (const Module& module : modules) {
+  for (const Module* model : all_models(modules)) {
+    const Module& module = *model;
     for (const Benchmark& benchmark : module.benchmarks) {
       const Job job(std::make_shared<Source>(Source{benchmark.name, benchmark.input, {}}),
                     benchmark.assignments, modules);

@@ -60,6 +60,15 @@ const Module& module_of(const Node& tree, const std::vector<Module>& modules) {
          "'karpos explain' lists the modules, and 'karpos init' the examples");
 }
 
+const Module& model_of(const Node& tree, const Module& module) {
+  const Node* name = tree.find("model");
+  if (name == nullptr || module.other_models.empty()) return module;
+  if (const Module* model = module.find_model(name->text)) return *model;
+  std::vector<std::string> names;
+  for (const Module* model : all_models({&module, 1})) names.push_back(model->model);
+  refuse(name->location, "unknown model " + quote(name->text), "the models are " + join(names, ", "));
+}
+
 bool is_zip(const Node& entry) { return comparable_key(entry.key) == "zip"; }
 
 }  // namespace
@@ -74,7 +83,7 @@ Job::Job(const std::shared_ptr<const Source>& source, const std::vector<std::str
            "'karpos init' lists examples to start from");
   }
   for (const std::string& assignment : assignments) apply(assignment, parsed_, diagnostics);
-  module_ = &module_of(parsed_, modules);
+  module_ = &model_of(parsed_, module_of(parsed_, modules));
   check_runs(resumes, diagnostics);
 }
 
@@ -108,7 +117,7 @@ void Job::check_runs(bool resumes, Diagnostics& diagnostics) {
     }
     if (run == 0) resolved_ = settings;
   }
-  diagnostics.throw_errors(text("'karpos explain ", module_->name, "' lists every key."));
+  diagnostics.throw_errors(text("'karpos explain ", module_->topic(), "' lists every key."));
   warnings_ = diagnostics.warnings();
   if (is_sweep()) resolved_.set("sweep", resolved_sweep(sweep), {}, diagnostics);
 }
@@ -145,7 +154,7 @@ void Job::add_sweep_axes(const std::vector<Node>& together, Diagnostics& diagnos
     std::string fault;
     if (!values.is_list() || values.children.empty()) {
       fault = "needs a list of values to sweep, such as [1, 2, 3]";
-    } else if (top == "module" || top == "sweep") {
+    } else if (top == "module" || top == "model" || top == "sweep") {
       fault = "cannot be swept";
     } else if (std::any_of(axes_.begin(), axes_.end(), overlaps) ||
                std::any_of(added.begin(), added.end(), overlaps)) {

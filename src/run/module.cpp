@@ -19,6 +19,22 @@ Key with_checkpoint(Key initial, bool resumes) {
 
 }  // namespace
 
+std::vector<const Module*> all_models(std::span<const Module> modules) {
+  std::vector<const Module*> all;
+  for (const Module& module : modules) {
+    all.push_back(&module);
+    for (const Module& other : module.other_models) all.push_back(&other);
+  }
+  return all;
+}
+
+const Module* Module::find_model(const std::string& model_name) const {
+  for (const Module* each : all_models({this, 1})) {
+    if (!each->model.empty() && each->model == lower_case(trim(model_name))) return each;
+  }
+  return nullptr;
+}
+
 Key Module::schema(bool resumes) const {
   constexpr std::size_t most_stages = 10'000;
   std::vector<Key> all{

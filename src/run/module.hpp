@@ -105,10 +105,24 @@ struct Module {
     return least_memory ? least_memory(input) : memory(input);
   }
 
+  /// A module may have several models, each with keys of its own. The key `model` then chooses among them,
+  /// and this one is the default.
+  std::string model;
+  std::vector<Module> other_models;
+
+  /// What `karpos explain` calls it: its name, and the model if that is not the default.
+  std::string topic() const { return model.empty() || !other_models.empty() ? name : name + '.' + model; }
+
+  /// The model of this name, in any case; null if there is none.
+  const Module* find_model(const std::string& model_name) const;
+
   /// Its keys together with those that every module has. A run that `resumes` has no more need of the
   /// checkpoint that it branched from.
   Key schema(bool resumes = false) const;
 };
+
+/// Each module, followed by its other models.
+std::vector<const Module*> all_models(std::span<const Module> modules);
 
 /// The keys `steps` and `time` of a stage.
 std::vector<Key> length_keys(const std::string& time_unit);

@@ -56,7 +56,9 @@ Outputs::Outputs(Folder folder, const Input& input, Simulation& simulation, Outp
     }
     const std::int64_t last_kept = marks_.snapshots.empty() ? -1 : marks_.snapshots.back().first;
     for (const auto& snapshot : folder_.list_snapshots()) {
-      if (snapshot.number > last_kept) std::filesystem::remove(snapshot.path);
+      if (snapshot.number <= last_kept) continue;
+      std::filesystem::remove(Path(snapshot.path).replace_extension(".ovf"));
+      std::filesystem::remove(snapshot.path);
     }
     if (marks_.snapshots.empty()) std::filesystem::remove(folder_.snapshot_index());
   });
@@ -117,6 +119,7 @@ void Outputs::write_snapshot(const Clock& clock) {
     file.set_attribute("/karpos", "time", std::array{clock.time});
     file.set_attribute("/karpos", "input", input_yaml_);
   });
+  simulation_.write_beside_snapshot(folder_.snapshot(clock.step).replace_extension(".ovf"), clock);
   marks_.snapshots.emplace_back(clock.step, clock.time);
 }
 
@@ -136,7 +139,8 @@ double Outputs::next_time(const Clock& now) const {
 
 void Outputs::write_first(const Clock& clock) {
   for (OpenTable& open : tables_) {
-    if (open.cadence.is_periodic() || &open == &tables_.front()) write_rows(open, clock);
+    if (&open == &tables_.front() ? simulation_.has_first_row() : open.cadence.is_periodic())
+      write_rows(open, clock);
   }
   if (snapshots_.is_periodic()) write_snapshot(clock);
   if (frames_.is_periodic() && simulation_.passes_time()) trajectories_.write(clock);
@@ -195,7 +199,9 @@ void Outputs::flush(bool durable) {
     for (; snapshots_synced_ < marks_.snapshots.size(); ++snapshots_synced_) {
       // Users may move snapshots away while the run goes on.
       const Path file = folder_.snapshot(marks_.snapshots[snapshots_synced_].first);
-      if (std::filesystem::exists(file)) sync_to_disk(file);
+      for (const Path& each : {file, Path(file).replace_extension(".ovf")}) {
+        if (std::filesystem::exists(each)) sync_to_disk(each);
+      }
     }
   });
 }

@@ -106,9 +106,15 @@ class Simulation {
   /// False in a stage whose steps take no time, such as a minimisation. It then adds no frames at intervals.
   virtual bool passes_time() const { return true; }
 
+  /// False if the series is not to open with the initial state.
+  virtual bool has_first_row() const { return true; }
+
   /// A module has one kind of snapshot, or none.
   virtual std::optional<GridSnapshot> snapshot() { return std::nullopt; }
   virtual std::optional<ParticleSnapshot> particles() { return std::nullopt; }
+
+  /// Writes the state in the field's own format too, to the snapshot's path with the extension `.ovf`.
+  virtual void write_beside_snapshot(const std::filesystem::path& /*path*/, const Clock& /*clock*/) {}
 
   /// Leaves the module's `files` at the end of a run that is done, or has a shortfall.
   virtual void write_files(const std::filesystem::path& /*folder*/) {}

@@ -2,11 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <complex>
 #include <map>
-#include <numeric>
 
 #include "base/text.hpp"
+#include "micromagnetics/stability.hpp"
 
 namespace karpos::micromagnetics::llg3d {
 namespace {
@@ -29,13 +28,6 @@ const std::map<std::string, Material> presets{{"cobalt",
                                                 .damping = 0.5,
                                                 .lattice_constant = 0.345e-9,
                                                 .cubic_first = -5.7e3}}};
-
-double length(const Triple& vector) { return std::hypot(vector[0], vector[1], vector[2]); }
-
-Triple direction(const Node& list) {
-  const Triple vector = list.triple();
-  return {vector[0] / length(vector), vector[1] / length(vector), vector[2] / length(vector)};
-}
 
 /// The value of a list of expressions that are all constant, or nothing.
 std::optional<Triple> constant_vector(const std::vector<Node>& components) {
@@ -111,9 +103,10 @@ Material Material::of(const Node& section) {
   take("K1", material.cubic_first);
   material.cubic_second = material.cubic_first;
   take("K2", material.cubic_second);
-  if (section.has("Ku_axis")) material.uniaxial_axis = direction(section["Ku_axis"]);
+  if (section.has("Ku_axis")) material.uniaxial_axis = direction(section["Ku_axis"].triple());
   if (section.has("cubic_axes"))
-    material.cubic_axes = {direction(section["cubic_axes.0"]), direction(section["cubic_axes.1"])};
+    material.cubic_axes = {direction(section["cubic_axes.0"].triple()),
+                           direction(section["cubic_axes.1"].triple())};
   return material;
 }
 
@@ -154,19 +147,6 @@ bool Drive::field_varies_in_time() const {
                      [](const Node& part) { return part.expression().varies_in_time(); });
 }
 
-double stable_step(double rate, double damping) {
-  if (rate == 0) return INFINITY;
-  if (damping == 0) return 0;
-  // Bisects |1 + z + z^2/2| = 1 along z = s (-damping + i).
-  double stable = 0, unstable = 3 / std::hypot(1.0, damping);
-  for (int halving = 0; halving < 50; ++halving) {
-    const double middle = (stable + unstable) / 2;
-    const std::complex z(-damping * middle, middle);
-    (std::abs(1.0 + z + z * z / 2.0) <= 1 ? stable : unstable) = middle;
-  }
-  return stable / rate;
-}
-
 void check_material(const Node& section, Diagnostics& diagnostics) {
   for (const char* key : {"Ms", "A", "alpha"}) {
     if (!section.has(key) && !section.has("preset")) {
@@ -179,7 +159,7 @@ void check_material(const Node& section, Diagnostics& diagnostics) {
       diagnostics.error(section[key].location, "an axis cannot be zero");
   }
   const auto [first, second] = Material::of(section).cubic_axes;
-  if (std::abs(std::inner_product(first.begin(), first.end(), second.begin(), 0.0)) > 1e-6) {
+  if (std::abs(inner(first, second)) > 1e-6) {
     diagnostics.error(section["cubic_axes"].location, "the two cubic axes must be at right angles");
   }
 }

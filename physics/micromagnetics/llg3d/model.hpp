@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "config/node.hpp"
+#include "micromagnetics/triple.hpp"
 
 namespace karpos::micromagnetics::llg3d {
 
@@ -17,8 +18,6 @@ namespace karpos::micromagnetics::llg3d {
 inline constexpr double gyromagnetic_ratio = 1.76e11;   // rad/(s T)
 inline constexpr double boltzmann = 1.38e-23;           // J/K
 inline constexpr double mu0 = 4e-7 * std::numbers::pi;  // N/A^2
-
-using Triple = std::array<double, 3>;
 
 /// SI units; the keys of `material` say what each is.
 struct Material {
@@ -54,9 +53,6 @@ struct Drive {
   bool field_varies_in_space() const;
   bool field_varies_in_time() const;
 };
-
-/// The longest step for which Heun's method damps a mode that precesses at `rate`.
-double stable_step(double rate, double damping);
 
 void check_material(const Node& section, Diagnostics& diagnostics);
 void check_input(const Node& input, Diagnostics& diagnostics);

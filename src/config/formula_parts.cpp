@@ -1,0 +1,141 @@
+#include "config/formula_parts.hpp"
+
+#include <cctype>
+#include <string>
+#include <string_view>
+
+#include "base/text.hpp"
+
+namespace karpos {
+namespace {
+
+constexpr std::size_t most_terms = 16;
+constexpr int most_depth = 16;
+
+int depth_change(char letter) { return letter == '(' ? 1 : letter == ')' ? -1 : 0; }
+bool is_in_word(unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_' || letter == '.'; }
+
+/// Whether the sign at this place stands between two operands, and not before one or inside a number.
+bool is_binary(std::string_view formula, std::size_t at) {
+  const std::string_view before = trim(formula.substr(0, at));
+  if (before.empty() || before.back() == ')') return !before.empty();
+  std::size_t start = before.size();
+  while (start > 0 && is_in_word(before[start - 1])) --start;
+  if (start == before.size()) return false;
+  const bool is_number = std::isdigit(before[start]) != 0 || before[start] == '.';
+  return !is_number || std::tolower(before.back()) != 'e';
+}
+
+/// The stretches between these operators outside parentheses. All but the first start with their operator.
+std::vector<std::string> split_at(const std::string& formula, std::string_view operators) {
+  std::vector<std::string> parts(1);
+  int depth = 0;
+  for (std::size_t at = 0; at < formula.size(); ++at) {
+    depth += depth_change(formula[at]);
+    if (depth == 0 && operators.find(formula[at]) != std::string::npos && is_binary(formula, at))
+      parts.emplace_back();
+    parts.back() += formula[at];
+  }
+  return parts;
+}
+
+struct Product {
+  std::string in_space = "1", in_time = "1";
+};
+using Products = std::optional<std::vector<Product>>;
+
+Products expand(const Expression& context, const std::string& given, int depth);
+
+/// Multiplies out the factors of a term.
+Products expand_factors(const Expression& context, const std::vector<std::string>& factors, int depth) {
+  std::vector<Product> products(1);
+  for (std::size_t index = 0; index < factors.size(); ++index) {
+    const char operation = index == 0 ? '*' : factors[index].front();
+    const Products terms = expand(context, factors[index].substr(index == 0 ? 0 : 1), depth + 1);
+    if (!terms || (operation == '/' && terms->size() > 1) || products.size() * terms->size() > most_terms)
+      return std::nullopt;
+    std::vector<Product> longer;
+    for (const Product& left : products) {
+      for (const Product& right : *terms) {
+        longer.push_back({text(left.in_space, operation, '(', right.in_space, ')'),
+                          text(left.in_time, operation, '(', right.in_time, ')')});
+      }
+    }
+    products = std::move(longer);
+  }
+  return products;
+}
+
+Products expand(const Expression& context, const std::string& given, int depth) {
+  const std::string formula(trim(given));
+  const Expression whole = context.sibling(formula);
+  if (!whole.varies_in_time()) return {{{.in_space = formula}}};
+  if (!whole.varies_in_space()) return {{{.in_time = formula}}};
+  if (depth > most_depth || split_at(formula, "?<>=!&|").size() > 1) return std::nullopt;
+  if (const auto terms = split_at(formula, "+-"); terms.size() > 1) {
+    std::vector<Product> all;
+    for (std::size_t index = 0; index < terms.size(); ++index) {
+      const Products some =
+          expand(context, index == 0 ? terms[0] : text('(', terms[index][0], "1)*", terms[index].substr(1)),
+                 depth + 1);
+      if (!some || all.size() + some->size() > most_terms) return std::nullopt;
+      all.insert(all.end(), some->begin(), some->end());
+    }
+    return all;
+  }
+  if (const auto factors = split_at(formula, "*/"); factors.size() > 1)
+    return expand_factors(context, factors, depth);
+  if (formula.front() == '-') return expand(context, "(-1)*" + formula.substr(1), depth + 1);
+  if (formula.front() != '(' || split_at(formula, "^").size() > 1) return std::nullopt;
+  return expand(context, formula.substr(1, formula.size() - 2), depth + 1);
+}
+
+/// From `at`, the last place in this direction before a bracket or an operator that binds less than a
+/// comparison.
+std::ptrdiff_t operand_end(const std::string& formula, std::ptrdiff_t at, int direction) {
+  for (int depth = 0; at + direction >= 0 && at + direction < std::ssize(formula); at += direction) {
+    const char next = formula[at + direction];
+    depth += direction * depth_change(next);
+    if (depth < 0 || (depth == 0 && std::string_view(",?:&|").find(next) != std::string::npos)) break;
+  }
+  return at;
+}
+
+}  // namespace
+
+std::optional<std::vector<SeparableTerm>> separate(const Expression& expression) {
+  if (!expression.varies_in_time()) return {{{expression, Expression(1)}}};
+  try {
+    const Products products = expand(expression, expression.formula(), 0);
+    if (!products) return std::nullopt;
+    std::vector<SeparableTerm> terms;
+    for (const auto& [in_space, in_time] : *products)
+      terms.push_back({expression.sibling(in_space), expression.sibling(in_time)});
+    return terms;
+  } catch (const std::invalid_argument&) {
+    return std::nullopt;  // the brackets took a part past the longest formula
+  }
+}
+
+std::vector<Expression> switches_in(const Expression& expression) {
+  const std::string& formula = expression.formula();
+  std::vector<Expression> switches;
+  const auto add = [&](std::ptrdiff_t first, std::ptrdiff_t last) {
+    const Expression part = expression.sibling(formula.substr(first, last + 1 - first));
+    if (part.varies_in_time() && !part.varies_in_space()) switches.push_back(part);
+  };
+  for (std::ptrdiff_t at = 0; at < std::ssize(formula); ++at) {
+    if (formula[at] == '<' || formula[at] == '>')
+      add(operand_end(formula, at, -1), operand_end(formula, at, 1));
+    if (at > 0 && is_in_word(formula[at - 1])) continue;
+    for (const std::string_view call : {"sign(", "floor(", "ceil(", "rint("}) {
+      if (!std::string_view(formula).substr(at).starts_with(call)) continue;
+      std::ptrdiff_t last = at + std::ssize(call) - 1;
+      for (int depth = 1; depth > 0;) depth += depth_change(formula[++last]);
+      add(at, last);
+    }
+  }
+  return switches;
+}
+
+}  // namespace karpos

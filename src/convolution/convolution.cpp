@@ -1,0 +1,151 @@
+#include "convolution/convolution.hpp"
+
+#include "convolution/planes.hpp"
+#include "convolution/rows.hpp"
+#include "convolution/tensor.hpp"
+#include "convolution/transposition.hpp"
+
+namespace karpos {
+namespace convolution {
+namespace {
+
+template <class Real>
+struct Narrow {
+  const double* from;
+  Real* to;
+
+  KARPOS_INLINE void operator()(std::int64_t index) const { to[index] = static_cast<Real>(from[index]); }
+};
+
+template <class Real>
+Buffer<Real> narrowed(const Buffer<double>& values) {
+  if constexpr (std::is_same_v<Real, double>) {
+    return values;
+  } else {
+    auto result = allocate<Real>(values.label(), values.size());
+    Kokkos::parallel_for("convolution::narrow", Range(0, values.size()),
+                         Narrow<Real>{values.data(), result.data()});
+    Kokkos::fence();
+    return result;
+  }
+}
+
+Buffer<LineStart> line_starts(const Block& block, const Layout& vectors, const Layout& scalars) {
+  std::vector<LineStart> starts;
+  for (std::int64_t component = 0; component < 3; ++component) {
+    for (int k = 0; k < block.z.count; ++k) {
+      for (int j = 0; j < block.y.count; ++j) {
+        starts.push_back({k * vectors.plane_stride + j * vectors.row_stride + component * vectors.pitch,
+                          k * scalars.plane_stride + j * scalars.row_stride});
+      }
+    }
+  }
+  return copy_of("convolution::starts", starts.data(), starts.size());
+}
+
+}  // namespace
+}  // namespace convolution
+
+template <class Real>
+struct Convolution<Real>::Parts {
+  using T = Pack<Real>;
+  using Entry = convolution::Wave<T>;
+  static constexpr int width = pack_width<Real>;
+
+  // Doubles take twice the registers.
+  static constexpr int most_row_threads = 256;
+  using RowBounds = Kokkos::LaunchBounds<most_row_threads, std::is_same_v<Real, float> ? 4 : 2>;
+  using PlaneBounds = Kokkos::LaunchBounds<TeamLimits().threads, std::is_same_v<Real, float> ? 2 : 1>;
+
+  convolution::Plans plans;
+  Buffer<Real> tensor;
+  convolution::Transposition transposition;
+  std::array<Buffer<convolution::Wave<Real>>, 3> twiddles;
+  Buffer<convolution::LineStart> starts;
+  Buffer<Real> row_spectrum, plane_spectrum;
+  convolution::Rows<Real> rows;
+  convolution::Planes<Real> planes;
+  Crew row_crew, plane_crew;
+
+  Parts(const Block& block, Buffer<double> octant, const Communicator& ranks)
+      : plans(block),
+        tensor(convolution::narrowed<Real>(
+            transform_tensor(std::exchange(octant, {}), block, plans, width, ranks))),
+        transposition(block, ranks, waves(), 3, sizeof(Entry)),
+        twiddles{plans.x.device_twiddles<Real>(), plans.y.device_twiddles<Real>(),
+                 plans.z.device_twiddles<Real>()} {}
+
+  int waves() const { return divide_up(plans.x.length, width); }
+
+  void plan_rows(const TeamLimits& limits) {
+    // Four lines fill a sector of a GPU's memory. Lines that are shorter take more to keep a team busy.
+    const int lines = starts.extent_int(0), length = waves() * width, pitch = length + (on_gpu ? 4 : 0);
+    int group =
+        limits.threads == 1 ? 1 : std::max(4, 1024 / static_cast<int>(std::bit_ceil<unsigned>(length)));
+    while (group > 1 && convolution::Area<T>::bytes(group * pitch) > limits.fast_bytes) group /= 2;
+    rows = {.passes = plans.x.passes({0, plans.x.pass_count()}, twiddles[0]),
+            .along = Shares<2>({waves()}),
+            .across = Shares<2>({group}),
+            .points = plans.x.points,
+            .lines = lines,
+            .pitch = pitch,
+            .tasks_each = divide_up(lines, 3 * group * width),
+            .starts = starts.data(),
+            .spectrum = reinterpret_cast<Entry*>(row_spectrum.data())};
+    row_crew = Crew(3 * rows.tasks_each, std::min(most_row_threads, divide_up(group * length, 4)),
+                    convolution::Area<T>::bytes(group * pitch), 0, limits);
+  }
+
+  void plan_planes(const TeamLimits& limits) {
+    planes = convolution::Planes<Real>::of(plans, twiddles[1], twiddles[2], limits.fast_bytes);
+    planes.spectrum = reinterpret_cast<Entry*>(plane_spectrum.data());
+    planes.tensor = tensor.data();
+    plane_crew = Crew(transposition.own_waves(), divide_up(3 * planes.inner_halves * planes.inner_pitch, 4),
+                      planes.fast_bytes(), planes.slow_bytes(), limits);
+  }
+};
+
+template <class Real>
+Convolution<Real>::Convolution(const Block& block, const Layout& vectors, const Layout& scalars,
+                               Buffer<double> octant, const Communicator& ranks, const TeamLimits& limits)
+    : parts_(std::make_unique<Parts>(block, std::exchange(octant, {}), ranks)) {
+  Parts& parts = *parts_;
+  parts.starts = convolution::line_starts(block, vectors, scalars);
+  parts.row_spectrum =
+      allocate<Real>("convolution::spectrum", parts.starts.size() * parts.waves() * 2 * Parts::width);
+  parts.plane_spectrum = parts.transposition.planes_for(parts.row_spectrum);
+  parts.plan_rows(limits);
+  parts.plan_planes(limits);
+}
+
+template <class Real>
+Convolution<Real>::~Convolution() = default;
+
+template <class Real>
+void Convolution<Real>::apply(const Real* field, const Real* weights, Real* result) const {
+  using RowBounds = typename Parts::RowBounds;
+  const Parts& parts = *parts_;
+  parts.row_crew.template run<RowBounds>("convolution::rows",
+                                         convolution::RowsForward<Real>{parts.rows, field, weights});
+  parts.transposition.to_planes(parts.row_spectrum.data(), parts.plane_spectrum.data());
+  parts.plane_crew.template run<typename Parts::PlaneBounds>("convolution::planes", parts.planes);
+  parts.transposition.to_rows(parts.plane_spectrum.data(), parts.row_spectrum.data());
+  parts.row_crew.template run<RowBounds>("convolution::rows_back",
+                                         convolution::RowsBackward<Real>{parts.rows, result});
+}
+
+template <class Real>
+double Convolution<Real>::bytes(const Block& whole) {
+  const auto [x, y, z] = convolution::Plans(whole);
+  const double waves = round_up(x.length, pack_width<Real>);
+  // A GPU may spread every plane at once, and a CPU spreads one for each thread.
+  const double spread = std::min(waves, on_gpu ? 300.0 : 16.0 * pack_width<Real>);
+  return sizeof(Real) *
+         (waves * (6.0 * y.points * z.points + 1.0 * tensor_components(whole) * y.length * z.length) +
+          spread * 6 * y.halves() * y.length * z.points);
+}
+
+template class Convolution<float>;
+template class Convolution<double>;
+
+}  // namespace karpos

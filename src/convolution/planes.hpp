@@ -1,0 +1,146 @@
+#pragma once
+
+// A task takes the y-z plane of one pack of x waves through y, z, the product and both ways back.
+//
+// The outer passes, along y, spread the plane into the team's slow area. That is then cut into parts that fit
+// the fast area, where the inner passes and the product happen. In a box the inner passes are those along z,
+// and a part is some columns. In a film they are the rest of those along y, and a part is some blocks; a
+// small film needs no outer passes.
+#include "convolution/passes.hpp"
+
+namespace karpos::convolution {
+
+template <class Real>
+struct Planes {
+  using T = Pack<Real>;
+  static constexpr int width = pack_width<Real>;
+
+  Passes<Real> outer, inner;
+  Wave<T>* spectrum;
+  const Real* tensor;  ///< [pack of x waves][component][z][y][lane]
+  int y_points, y_length, y_halves, z_points, z_length;
+  int parts, inner_halves, inner_pitch;
+  int outer_lines;  ///< Taken together.
+
+  /// Chooses the cut for a fast area of this size. The pointers are left unset.
+  static Planes of(const Plans& plans, const Buffer<Wave<Real>>& y_twiddles,
+                   const Buffer<Wave<Real>>& z_twiddles, std::size_t fast_bytes) {
+    const auto& [x, y, z] = plans;
+    const auto fits = [&](std::int64_t values) { return Area<T>::bytes(3 * values) <= fast_bytes; };
+    Planes planes{.y_points = y.points,
+                  .y_length = y.length,
+                  .y_halves = y.halves(),
+                  .z_points = z.points,
+                  .z_length = z.length,
+                  .parts = 1,
+                  .inner_halves = plans.is_film() ? y.halves() : z.halves(),
+                  .outer_lines = on_gpu ? 3 * z.points : 1};
+    int outer_passes = plans.is_film() ? 0 : y.pass_count();
+    if (plans.is_film() && y.pass_count() > 2 && !fits(y.halves() * y.length)) {
+      planes.inner_halves = 1;
+      for (outer_passes = 1;
+           outer_passes + 2 < y.pass_count() && !fits(y.length / y.blocks_after(outer_passes));)
+        ++outer_passes;
+    }
+    const int blocks = y.blocks_after(outer_passes);
+    const auto part_size = [&] { return std::int64_t{y.length / planes.parts} * z.length; };
+    while (planes.parts < blocks && (blocks % planes.parts != 0 || !fits(planes.inner_halves * part_size())))
+      ++planes.parts;
+    planes.inner_pitch = static_cast<int>(part_size());
+    planes.outer = y.passes({0, outer_passes}, y_twiddles);
+    planes.inner = plans.is_film() ? y.passes({outer_passes, y.pass_count()}, y_twiddles, planes.parts)
+                                   : z.passes({0, z.pass_count()}, z_twiddles, 1, y.length / planes.parts);
+    return planes;
+  }
+
+  std::size_t fast_bytes() const { return Area<T>::bytes(std::size_t{3} * inner_halves * inner_pitch); }
+  std::size_t slow_bytes() const {
+    return outer.count == 0 ? 0 : sizeof(Wave<T>) * 3 * z_points * y_halves * y_length;
+  }
+
+  KARPOS_INLINE void operator()(const Team& team, int task, std::byte* fast, std::byte* slow) const {
+    const bool is_film = z_points == 1, has_outer = outer.count > 0;
+    Wave<T>*const plane = spectrum + std::int64_t{task} * 3 * z_points * y_points,
+                  *const spread = reinterpret_cast<Wave<T>*>(slow);
+    const Real* const own_tensor =
+        tensor + std::int64_t{task} * (is_film ? 4 : 6) * z_length * y_length * width;
+    const Area<T> area{reinterpret_cast<Wave<T>*>(fast), inner_pitch};
+    const int row = y_halves * y_length, part_length = y_length / parts;
+    const Interval middle{1, inner.count - 1};
+
+    if (has_outer) take_outer_passes<true>(team, plane, spread);
+    for (int part = 0; part < parts; ++part) {
+      for (int y_half = 0; y_half < (has_outer ? y_halves : 1); ++y_half) {
+        const Source<T> source =
+            has_outer ? Source<T>{spread + y_half * y_length + part * part_length, z_points * row,
+                                  is_film ? 1 : row, is_film ? part_length : z_points}
+                      : Source<T>{plane, y_points, 1, y_points};
+        const int line_part = is_film ? part : 0;
+        take_first_pass<true>(team, inner, source, area, 3, inner_halves, line_part);
+        take_passes<true>(team, inner, middle, area, 3 * inner_halves, line_part);
+        multiply(team, area, own_tensor + part * part_length * width, y_half, line_part);
+        take_passes<false>(team, inner, middle, area, 3 * inner_halves, line_part);
+        take_first_pass<false>(team, inner, source, area, 3, inner_halves, line_part);
+      }
+    }
+    if (has_outer) take_outer_passes<false>(team, plane, spread);
+  }
+
+  template <bool is_forward>
+  KARPOS_INLINE void take_outer_passes(const Team& team, Wave<T>* plane, Wave<T>* spread) const {
+    for (int line = 0; line < 3 * z_points; line += outer_lines) {
+      const Source<T> source{plane + line * y_points, y_points, 1, y_points};
+      const Area<T> area{spread + line * y_halves * y_length, y_length, false};
+      if constexpr (is_forward) take_first_pass<true>(team, outer, source, area, outer_lines, y_halves);
+      take_passes<is_forward>(team, outer, {1, outer.count}, area, outer_lines * y_halves);
+      if constexpr (!is_forward) take_first_pass<false>(team, outer, source, area, outer_lines, y_halves);
+    }
+  }
+
+  /// The last pass, the product and the first pass back, in registers. In the second half of an axis the
+  /// waves run the other way, which turns the sign of the components that are odd along it.
+  KARPOS_INLINE void multiply(const Team& team, const Area<T> area, const Real* own_tensor, int y_half,
+                              int line_part) const {
+    const Pass pass = inner.each[inner.count - 1];
+    const auto* const table = inner.twiddles;
+    const bool is_film = z_points == 1;
+    const int halves = inner_halves, step = is_film ? width : y_length * width,
+              apart = z_length * y_length * width;
+    with_radix<4, 2, 1>(pass.radix, [&](auto tag) KARPOS_INLINED {
+      constexpr int radix = decltype(tag)::value;
+      pass.shares.for_each(team, halves, [&](const Shares<4>::Index& at) KARPOS_INLINED {
+        const Legs<T> legs(pass, radix, table, line_part, at);
+        const int half = at[3];
+        const T y_sign(static_cast<Real>(1 - 2 * (is_film ? y_half + half : y_half))),
+            z_sign(static_cast<Real>(1 - 2 * half));
+        Wave<T> v[3][radix];
+        KARPOS_UNROLL
+        for (int axis = 0; axis < 3; ++axis) {
+          legs.get(area, axis * halves + half, v[axis]);
+          butterfly<true>(v[axis], legs.twiddles, pass.all_blocks);
+        }
+        KARPOS_UNROLL
+        for (int r = 0; r < radix; ++r) {
+          const Real* const entry = own_tensor + ((legs.position + r) * step + at[0] * width);
+          const Wave<T> x = v[0][r], y = v[1][r], z = v[2][r];
+          const T xy = y_sign * load<T>(entry + 3 * apart);
+          v[0][r] = load<T>(entry) * x + xy * y;
+          v[1][r] = load<T>(entry + apart) * y + xy * x;
+          v[2][r] = load<T>(entry + 2 * apart) * z;
+          if (is_film) continue;
+          const T xz = z_sign * load<T>(entry + 4 * apart), yz = y_sign * z_sign * load<T>(entry + 5 * apart);
+          v[0][r] = v[0][r] + xz * z;
+          v[1][r] = v[1][r] + yz * z;
+          v[2][r] = v[2][r] + xz * x + yz * y;
+        }
+        KARPOS_UNROLL
+        for (int axis = 0; axis < 3; ++axis) {
+          butterfly<false>(v[axis], legs.twiddles, pass.all_blocks);
+          legs.put(area, axis * halves + half, v[axis]);
+        }
+      });
+    });
+  }
+};
+
+}  // namespace karpos::convolution
