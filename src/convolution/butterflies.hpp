@@ -1,7 +1,7 @@
 #pragma once
 
 // Fourier transforms of a few values held in registers. T is a real or a pack of reals.
-#include "parallel/masks.hpp"
+#include "parallel/square.hpp"
 
 namespace karpos::convolution {
 
@@ -9,6 +9,17 @@ namespace karpos::convolution {
 template <class T>
 struct alignas(Scalar<T> ? 2 * sizeof(T) : sizeof(T)) Wave {
   T real, imaginary;
+
+  Wave() = default;
+  ~Wave() = default;
+  KARPOS_INLINE Wave(const T& real_part, const T& imaginary_part)
+      : real(copied(real_part)), imaginary(copied(imaginary_part)) {}
+  KARPOS_INLINE Wave(const Wave& other) : Wave(other.real, other.imaginary) {}
+  KARPOS_INLINE Wave& operator=(const Wave& other) {
+    real = copied(other.real);
+    imaginary = copied(other.imaginary);
+    return *this;
+  }
 
   template <class Other>
   KARPOS_INLINE Wave<Other> as() const {

@@ -97,8 +97,8 @@ struct Planes {
     }
   }
 
-  /// The last pass, the product and the first pass back, in registers. In the second half of an axis the
-  /// waves run the other way, which turns the sign of the components that are odd along it.
+  /// The last pass, the product and the first pass back, in registers. Each conjugation reverses the waves of
+  /// the axes still to come, which turns the sign of the components that are odd along them.
   KARPOS_INLINE void multiply(const Team& team, const Area<T> area, const Real* own_tensor, int y_half,
                               int line_part) const {
     const Pass pass = inner.each[inner.count - 1];
@@ -112,7 +112,7 @@ struct Planes {
         const Legs<T> legs(pass, radix, table, line_part, at);
         const int half = at[3];
         const T y_sign(static_cast<Real>(1 - 2 * (is_film ? y_half + half : y_half))),
-            z_sign(static_cast<Real>(1 - 2 * half));
+            z_sign(static_cast<Real>(1 - 2 * (half ^ y_half)));
         Wave<T> v[3][radix];
         KARPOS_UNROLL
         for (int axis = 0; axis < 3; ++axis) {

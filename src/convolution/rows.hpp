@@ -56,7 +56,8 @@ struct Rows {
         }
         square.rows[row] = width > 1 && x + width > points ? first_lanes(values, points - x) : values;
       }
-      return square.transposed();
+      square.transpose();
+      return square;
     };
     along.copy(team, group(), read, [&](const Index& at, const Square<Real>& square) KARPOS_INLINED {
       KARPOS_UNROLL
@@ -66,7 +67,7 @@ struct Rows {
     take_passes<true>(team, passes, {0, passes.count}, area, group());
     across.for_each(team, squares(), [&](const Index& at) KARPOS_INLINED {
       const Squares waves =
-          transposed([&](int row) KARPOS_INLINED { return area[at[0] * pitch + at[1] * width + row]; });
+          transposed([&](int row) KARPOS_INLINED { return &area[at[0] * pitch + at[1] * width + row]; });
       const int line = first + at[0] * width;
       Wave<T>* const to = spectrum + std::int64_t{at[1]} * lines + line;
       KARPOS_UNROLL
@@ -83,7 +84,7 @@ struct Rows {
     const auto read = [&](const Index& at) KARPOS_INLINED {
       const Wave<T>* const from = spectrum + std::int64_t{at[1]} * lines;
       return transposed([&](int row)
-                            KARPOS_INLINED { return from[min(first + at[0] * width + row, lines - 1)]; });
+                            KARPOS_INLINED { return &from[min(first + at[0] * width + row, lines - 1)]; });
     };
     across.copy(team, squares(), read, [&](const Index& at, const Squares& waves) KARPOS_INLINED {
       KARPOS_UNROLL
@@ -94,25 +95,28 @@ struct Rows {
     along.for_each(team, group(), [&](const Index& at) KARPOS_INLINED {
       const int x = at[0] * width, line = first + at[1] * width;
       if (x >= points) return;
-      const Square<Real> values =
-          transposed([&](int row) KARPOS_INLINED { return area[at[1] * pitch + x + row]; }).real;
+      const Squares waves =
+          transposed([&](int row) KARPOS_INLINED { return &area[at[1] * pitch + x + row]; });
       KARPOS_UNROLL
       for (int row = 0; row < width; ++row) {
-        if (line + row < lines) store(field + starts[line + row].vector + x, values.rows[row]);
+        if (line + row < lines) store(field + starts[line + row].vector + x, waves.real.rows[row]);
       }
     });
   }
 
+  /// Of the waves that `row_at` points to.
   template <class RowAt>
   KARPOS_INLINE static Squares transposed(const RowAt& row_at) {
     Squares waves;
     KARPOS_UNROLL
     for (int row = 0; row < width; ++row) {
-      const Wave<T> wave = row_at(row);
-      waves.real.rows[row] = wave.real;
-      waves.imaginary.rows[row] = wave.imaginary;
+      const Wave<T>& wave = *row_at(row);
+      waves.real.rows[row] = copied(wave.real);
+      waves.imaginary.rows[row] = copied(wave.imaginary);
     }
-    return {waves.real.transposed(), waves.imaginary.transposed()};
+    waves.real.transpose();
+    waves.imaginary.transpose();
+    return waves;
   }
 };
 
