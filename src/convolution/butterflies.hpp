@@ -11,15 +11,17 @@ struct alignas(Scalar<T> ? 2 * sizeof(T) : sizeof(T)) Wave {
   T real, imaginary;
 
   Wave() = default;
-  ~Wave() = default;
+
   KARPOS_INLINE Wave(const T& real_part, const T& imaginary_part)
       : real(copied(real_part)), imaginary(copied(imaginary_part)) {}
+#if !KARPOS_GPU
   KARPOS_INLINE Wave(const Wave& other) : Wave(other.real, other.imaginary) {}
   KARPOS_INLINE Wave& operator=(const Wave& other) {
     real = copied(other.real);
     imaginary = copied(other.imaginary);
     return *this;
   }
+#endif
 
   template <class Other>
   KARPOS_INLINE Wave<Other> as() const {

@@ -79,10 +79,11 @@ struct Convolution<Real>::Parts {
 
   void plan_rows(const TeamLimits& limits) {
     // Four lines fill a sector of a GPU's memory. Lines that are shorter take more to keep a team busy.
-    const int lines = starts.extent_int(0), length = waves() * width, pitch = length + (on_gpu ? 4 : 0);
+    const int lines = starts.extent_int(0), length = waves() * width;
     int group =
         limits.threads == 1 ? 1 : std::max(4, 1024 / static_cast<int>(std::bit_ceil<unsigned>(length)));
-    while (group > 1 && convolution::Area<T>::bytes(group * pitch) > limits.fast_bytes) group /= 2;
+    while (group > 1 && convolution::Area<T>::bytes(group * length + 16) > limits.fast_bytes) group /= 2;
+    const int pitch = length + (on_gpu ? 16 / group : 0);  // so that the lines start in different banks
     rows = {.passes = plans.x.passes({0, plans.x.pass_count()}, twiddles[0]),
             .along = Shares<2>({waves()}),
             .across = Shares<2>({group}),

@@ -68,6 +68,7 @@ struct Planes {
     const int row = y_halves * y_length, part_length = y_length / parts;
     const Interval middle{1, inner.count - 1};
 
+    if (is_film) prefetch_together(team, own_tensor, sizeof(T) * 4 * y_length);
     if (has_outer) take_outer_passes<true>(team, plane, spread);
     for (int part = 0; part < parts; ++part) {
       for (int y_half = 0; y_half < (has_outer ? y_halves : 1); ++y_half) {

@@ -43,18 +43,15 @@ struct Rows {
     const int first = first_line(task);
     if (first >= lines) return;
     const auto read = [&](const Index& at) KARPOS_INLINED {
-      const int x = at[0] * width;
+      const int x = at[0] * width, stored_x = min(x, (points - 1) / width * width);
       Square<Real> square;
       KARPOS_UNROLL
       for (int row = 0; row < width; ++row) {
-        const int line = first + at[1] * width + row;
-        T values(0);
-        if (line < lines && x < points) {
-          const LineStart start = starts[line];
-          values = load<T>(field + start.vector + x);
-          if (weights != nullptr) values *= load<T>(weights + start.weight + x);
-        }
-        square.rows[row] = width > 1 && x + width > points ? first_lanes(values, points - x) : values;
+        // Places past the end repeat the last, rather than branch around their loads.
+        const LineStart start = starts[min(first + at[1] * width + row, lines - 1)];
+        T values = load<T>(field + start.vector + stored_x);
+        if (weights != nullptr) values *= load<T>(weights + start.weight + stored_x);
+        square.rows[row] = x + width > points ? first_lanes(values, points - x) : values;
       }
       square.transpose();
       return square;

@@ -50,9 +50,8 @@ class Shares {
       for (int first = team.team_rank(); first < items; first += batch * threads) {
         decltype(get(Index{})) values[batch];
         KARPOS_UNROLL
-        for (int turn = 0; turn < batch; ++turn) {
-          if (first + turn * threads < items) values[turn] = get(locate(first + turn * threads));
-        }
+        for (int turn = 0; turn < batch; ++turn)
+          values[turn] = get(locate(min(first + turn * threads, items - 1)));
         KARPOS_UNROLL
         for (int turn = 0; turn < batch; ++turn) {
           if (first + turn * threads < items) put(locate(first + turn * threads), values[turn]);
@@ -97,6 +96,21 @@ class Shares {
   std::uint32_t inverses_[axes - 1]{};
 };
 
+template <class Value>
+KARPOS_INLINE Value* in_scratch(Value* pointer) {
+#if defined(__CUDA_ARCH__)
+  __builtin_assume(__isShared(pointer));
+#endif
+  return pointer;
+}
+
+/// A GPU's team asks for a stretch of memory that it will soon read. A CPU finds out by itself.
+KARPOS_INLINE void prefetch_together(const Team& team, const void* start, std::size_t bytes) {
+  constexpr std::size_t line = 128;
+  for (std::size_t at = team.team_rank() * line; on_gpu && at < bytes; at += team.team_size() * line)
+    prefetch(static_cast<const std::byte*>(start) + at);
+}
+
 /// What a team may use. Tests change it to run a GPU's shapes on a CPU.
 struct TeamLimits {
   int threads = on_gpu ? 384 : 1;
@@ -127,13 +141,15 @@ class Crew {
   void run(const std::string& label, const Work& work) const {
     if (teams_ == 0) return;
     Kokkos::TeamPolicy<Device, Bounds> policy(teams_, threads_);
-    if (scratch_bytes_ > 0) policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes_));
-    Kokkos::parallel_for(
-        label, light_launch(policy),
-        Kernel<Work>{work, memory_.data(), bytes_each_, slow_bytes_, scratch_bytes_, tasks_});
+    const auto launch = [&](auto kernel) { Kokkos::parallel_for(label, light_launch(policy), kernel); };
+    if (scratch_bytes_ == 0)
+      return launch(Kernel<Work, false>{work, memory_.data(), bytes_each_, slow_bytes_, 0, tasks_});
+    policy.set_scratch_size(0, Kokkos::PerTeam(scratch_bytes_));
+    launch(Kernel<Work, on_gpu>{work, memory_.data(), bytes_each_, slow_bytes_, scratch_bytes_, tasks_});
   }
 
-  template <class Work>
+  /// Scratch is quicker to reach when the compiler knows that it is scratch.
+  template <class Work, bool uses_scratch>
   struct Kernel {
     Work work;
     std::byte* memory;
@@ -143,9 +159,9 @@ class Crew {
     KARPOS_INLINE void operator()(const Team& team) const {
       const int own = team.league_rank(), teams = team.league_size();
       std::byte *const slow = memory + own * bytes_each, *fast = slow + slow_bytes;
-      if (scratch_bytes > 0) {
+      if constexpr (uses_scratch) {
         fast = static_cast<std::byte*>(team.team_shmem().get_shmem(scratch_bytes));
-        fast += -reinterpret_cast<std::uintptr_t>(fast) % alignment;
+        fast = in_scratch(fast + -reinterpret_cast<std::uintptr_t>(fast) % alignment);
       }
       // A CPU's thread keeps to its own stretch of memory; a GPU's teams sweep through it side by side.
       const int end = on_gpu ? tasks : part_start(tasks, own + 1, teams);

@@ -12,10 +12,15 @@ struct CollectTotal {
   KARPOS_INLINE void operator()(int thread) const {
     const int index = thread / warp_size;
     double sum = 0, most = 0;
-    KARPOS_UNROLL
-    for (int warp = thread % warp_size; warp < warps; warp += warp_size) {
-      sum += partial[index * warps + warp];
-      most = max(most, partial[index * warps + warp]);
+    constexpr int batch = 16;  // loads in flight
+    for (int first = thread % warp_size; first < warps; first += batch * warp_size) {
+      KARPOS_UNROLL
+      for (int turn = 0; turn < batch; ++turn) {
+        const int warp = first + turn * warp_size;
+        const double value = partial[index * warps + min(warp, warps - 1)];
+        sum += warp < warps ? value : 0;
+        most = max(most, value);
+      }
     }
     sum = warp_sum(sum);
     most = warp_max(most);
@@ -28,7 +33,7 @@ struct CollectTotal {
 Totals::Totals(Communicator ranks, const Extent& extent)
     : ranks_(std::move(ranks)),
       extent_(extent),
-      most_warps_(processor_count() * (on_gpu ? 48 : 1)),
+      most_warps_(processor_count() * (on_gpu ? 96 : 1)),
       partial_("totals::partial", most_values * most_warps_),
       totals_("totals::totals", most_values) {}
 

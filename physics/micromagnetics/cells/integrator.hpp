@@ -83,7 +83,7 @@ class Integrator {
     if (!knows_slope_) {
       drive_.set_time(clock.time);
       magnet_.look_at_m();
-      magnet_.combine({.slope = slope(0)});
+      magnet_.combine({.base = magnet_.start(magnet_.m()), .slope = slope(0)});
     }
     while (true) {
       // The last few steps before a landing share the way equally.

@@ -15,7 +15,8 @@ struct TakeStage {
   Combination<Real> stage;
 
   KARPOS_INLINE void operator()(int i, int j, int k, Subtotals& totals) const {
-    const Site<Real> here = terms.site(terms.m, i, j, k);
+    const Site<Real> here = stage.evaluates ? terms.site(i, j, k) : terms.site_in(stage.base, i, j, k);
+    const Vector<T> base = terms.get(stage.base, here.place);
     Vector<T> sum = Terms<Real>::nothing();
     KARPOS_UNROLL
     for (int index = 0; index < Combination<Real>::most_earlier; ++index) {
@@ -32,7 +33,7 @@ struct TakeStage {
       totals.meet(0, dot(sum, sum));
     }
     if (stage.result == nullptr) return;
-    sum = sum + terms.get(stage.base, here.place);
+    sum = sum + base;
     terms.put(stage.result, here.place, stage.normalises ? unit_or_zero(sum) : sum);
   }
 };
@@ -46,9 +47,9 @@ struct FindGradient {
   Real* gradient;
 
   KARPOS_INLINE void operator()(int i, int j, int k, Subtotals& totals) const {
-    const Site<Real> here = terms.site(terms.m, i, j, k);
+    const Site<Real> here = terms.site(i, j, k);
     const auto now = cross(here.m, cross(here.m, terms.field(here, terms.surroundings(here))));
-    const auto s = here.m - terms.site(last_m, i, j, k).m, y = now - terms.get(gradient, here.place);
+    const auto s = here.m - terms.site_in(last_m, i, j, k).m, y = now - terms.get(gradient, here.place);
     terms.put(gradient, here.place, now);
     totals.add(0, dot(s, s));
     totals.add(1, dot(s, y));
@@ -67,7 +68,7 @@ struct Descend {
   Real length;
 
   KARPOS_INLINE void operator()(int i, int j, int k) const {
-    const Site<Real> here = storage.site(m, i, j, k);
+    const Site<Real> here = storage.site_in(m, i, j, k);
     const Vector<T> step = T(length) * storage.get(gradient, here.place);
     storage.put(result, here.place, unit_or_zero((T(1) - T(0.25) * dot(step, step)) * here.m - step));
   }
@@ -90,7 +91,7 @@ struct Survey {
   Terms<Real> terms;
 
   KARPOS_INLINE void operator()(int i, int j, int k, Subtotals& totals) const {
-    const Site<Real> here = terms.site(terms.m, i, j, k);
+    const Site<Real> here = terms.site(i, j, k);
     const auto around = terms.surroundings(here);
     const T is_magnetic = presence(here.m),
             saturation = is_magnetic * terms.medium.saturation[here.scalar_place];
@@ -129,7 +130,7 @@ struct StoreField {
   Real* result;
 
   KARPOS_INLINE void operator()(int i, int j, int k) const {
-    const Site<Real> here = terms.site(terms.m, i, j, k);
+    const Site<Real> here = terms.site(i, j, k);
     // The stray field is of interest in vacuum too.
     const auto shown = term == demag ? Pack<Real>(1) : presence(here.m);
     terms.put(result, here.place,

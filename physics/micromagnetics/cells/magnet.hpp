@@ -12,7 +12,8 @@
 
 namespace karpos::micromagnetics::cells {
 
-/// result = base + sum of weights times earlier fields + own_weight dm/dt. Null pointers are left out.
+/// result = base + sum of weights times earlier fields + own_weight dm/dt. A null result or slope is not
+/// stored.
 template <class Real>
 struct Combination {
   static constexpr int most_earlier = 5;

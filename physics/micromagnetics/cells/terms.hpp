@@ -6,6 +6,7 @@
 #include "micromagnetics/cells/physics.hpp"
 #include "micromagnetics/formulas.hpp"
 #include "parallel/field.hpp"
+#include "parallel/indexed.hpp"
 #include "parallel/random.hpp"
 #include "parallel/square.hpp"
 
@@ -121,7 +122,7 @@ struct Storage {
 
   /// A row's last pack may hold a periodic ghost, which is cleared.
   template <class Real>
-  KARPOS_INLINE Site<Real> site(const Real* m, int i, int j, int k) const {
+  KARPOS_INLINE Site<Real> site_in(const Real* m, int i, int j, int k) const {
     Site<Real> here{k * vectors.plane_stride + j * vectors.row_stride + i,
                     k * scalars.plane_stride + j * scalars.row_stride + i};
     here.m = get(m, here.place);
@@ -150,6 +151,17 @@ struct Terms : Storage {
   };
 
   KARPOS_INLINE static V nothing() { return {T(0), T(0), T(0)}; }
+
+  /// A GPU's thread asks early for what no other has brought into the cache, so that it waits for all at
+  /// once.
+  KARPOS_INLINE Site<Real> site(int i, int j, int k) const {
+    const Site<Real> here = site_in(m, i, j, k);
+    KARPOS_UNROLL
+    for (int axis = 0; axis < 3; ++axis) {
+      if (on_gpu && demag_field != nullptr) prefetch(demag_field + here.place + axis * vectors.pitch);
+    }
+    return here;
+  }
 
   KARPOS_INLINE Surroundings surroundings(const Site<Real>& here) const {
     Surroundings sum{nothing(), nothing(), nothing(), T(0)};
