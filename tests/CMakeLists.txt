@@ -12,7 +12,8 @@ target_include_directories(karpos_kernel_tests SYSTEM PRIVATE ${RANDOM123_INCLUD
 target_link_libraries(karpos_kernel_tests PRIVATE karpos_test_options karpos_run)
 
 add_executable(karpos_tests
-  base/text_test.cpp config/expression_test.cpp config/resolve_test.cpp io/formats_test.cpp run/bench_test.cpp
+  base/text_test.cpp config/expression_test.cpp config/formula_parts_test.cpp config/resolve_test.cpp
+  io/formats_test.cpp run/bench_test.cpp
   run/driver_test.cpp run/job_test.cpp run/resume_test.cpp run/time_average_test.cpp support/decay.cpp
   support/main.cpp support/program.cpp support/support.cpp)
 
@@ -37,8 +38,10 @@ karpos_module_tests(linear_system solvers/interface_test.cpp solvers/krylov_test
 karpos_module_tests(md md/dynamics_test.cpp md/files_test.cpp md/fixture.cpp md/forces_test.cpp md/outputs_test.cpp
   md/reference_test.cpp)
 
-karpos_module_tests(micromagnetics micromagnetics/analysis_test.cpp micromagnetics/llg3d_test.cpp
-  KERNELS micromagnetics/march_test.cpp micromagnetics/plain_llg3d.cpp)
+karpos_module_tests(micromagnetics micromagnetics/analysis_test.cpp micromagnetics/cells_fixture.cpp
+  micromagnetics/dynamics_test.cpp micromagnetics/llg3d_test.cpp micromagnetics/ovf_test.cpp
+  micromagnetics/terms_test.cpp
+  KERNELS micromagnetics/convolution_test.cpp micromagnetics/march_test.cpp micromagnetics/plain_llg3d.cpp)
 
 if(KARPOS_MODULES STREQUAL all_modules)
   target_sources(karpos_tests PRIVATE app/program_test.cpp app/trust_test.cpp)

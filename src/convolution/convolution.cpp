@@ -77,7 +77,7 @@ struct Convolution<Real>::Parts {
 
   int waves() const { return divide_up(plans.x.length, width); }
 
-  void plan_rows(const TeamLimits& limits) {
+  void plan_rows(const Layout& vectors, const TeamLimits& limits) {
     // Four lines fill a sector of a GPU's memory. Lines that are shorter take more to keep a team busy.
     const int lines = starts.extent_int(0), length = waves() * width;
     int group =
@@ -91,6 +91,7 @@ struct Convolution<Real>::Parts {
             .lines = lines,
             .pitch = pitch,
             .tasks_each = divide_up(lines, 3 * group * width),
+            .next_task = group * width * vectors.row_stride,
             .starts = starts.data(),
             .spectrum = reinterpret_cast<Entry*>(row_spectrum.data())};
     row_crew = Crew(3 * rows.tasks_each, std::min(most_row_threads, divide_up(group * length, 4)),
@@ -115,7 +116,7 @@ Convolution<Real>::Convolution(const Block& block, const Layout& vectors, const 
   parts.row_spectrum =
       allocate<Real>("convolution::spectrum", parts.starts.size() * parts.waves() * 2 * Parts::width);
   parts.plane_spectrum = parts.transposition.planes_for(parts.row_spectrum);
-  parts.plan_rows(limits);
+  parts.plan_rows(vectors, limits);
   parts.plan_planes(limits);
 }
 

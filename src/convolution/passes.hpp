@@ -40,17 +40,17 @@ KARPOS_INLINE void with_radix(int radix, const Body& body) {
 /// The values of one butterfly in an area, and its twiddles.
 template <class T>
 struct Legs {
-  int first, stride, position;
+  int stride, position, column, first;
   const Wave<LaneOf<T>>* twiddles;
 
   /// `part` says which part of its line the area holds.
   KARPOS_INLINE Legs(const Pass& pass, int radix, const Wave<LaneOf<T>>* table, int part,
                      const Shares<4>::Index& at)
-      : stride(pass.span() * pass.columns()),
-        position(at[2] * radix * pass.span() + at[1]),
-        twiddles(table + (pass.first_twiddle + part * pass.blocks() + at[2])) {
-    first = position * pass.columns() + at[0];
-  }
+      : stride(pass.span * pass.columns),
+        position(at[2] * radix * pass.span + at[1] + pass.is_swapped() * at[0]),
+        column((1 - pass.is_swapped()) * at[0]),
+        first((at[2] * radix * pass.span + at[1]) * pass.columns + at[0]),
+        twiddles(table + (pass.first_twiddle + part * pass.blocks() + at[2])) {}
 
   template <int radix>
   KARPOS_INLINE void get(const Area<T>& area, int line, Wave<T> (&v)[radix]) const {
@@ -94,13 +94,13 @@ KARPOS_INLINE void take_first_pass(const Team& team, const Passes<LaneOf<T>>& pa
     constexpr int radix = decltype(tag)::value;
     pass.shares.for_each(team, lines, [&](const Shares<4>::Index& at) KARPOS_INLINED {
       const Legs<T> legs(pass, radix, table, part, at);
-      const int first = at[3] * source.pitch + legs.position * source.step + at[0];
-      const int stride = pass.span() * source.step, left = source.count - legs.position;
+      const int first = at[3] * source.pitch + legs.position * source.step + legs.column;
+      const int stride = pass.span * source.step, left = source.count - legs.position;
       Wave<T> outer[radix], v[radix];
       KARPOS_UNROLL
       for (int r = 0; r < radix; ++r) {
         outer[r] = {T(0), T(0)};
-        if (is_forward && r * pass.span() < left) outer[r] = source.data[first + r * stride];
+        if (is_forward && r * pass.span < left) outer[r] = source.data[first + r * stride];
       }
       for (int half = 0; half < halves; ++half) {
         const T sign(static_cast<LaneOf<T>>(1 - 2 * half));
@@ -118,7 +118,7 @@ KARPOS_INLINE void take_first_pass(const Team& team, const Passes<LaneOf<T>>& pa
       }
       KARPOS_UNROLL
       for (int r = 0; r < radix; ++r) {
-        if (!is_forward && r * pass.span() < left) source.data[first + r * stride] = outer[r];
+        if (!is_forward && r * pass.span < left) source.data[first + r * stride] = outer[r];
       }
     });
   });

@@ -66,9 +66,12 @@ std::vector<std::complex<double>> Plan::twiddles() const {
 }
 
 Pass Plan::pass(int number, int parts, int columns) const {
-  const int blocks = blocks_after(number), radix = radices[number];
+  const int blocks = blocks_after(number), radix = radices[number], span = length / blocks / radix;
   // The earlier passes have (radix - 1) twiddles for each block, which makes one fewer than these blocks.
-  return {Shares<4>({columns, length / blocks / radix, blocks / parts}), radix, blocks - 1, blocks};
+  Pass pass{{}, radix, columns, span, blocks - 1, blocks};
+  pass.shares = pass.is_swapped() != 0 ? Shares<4>({span, 1, blocks / parts})
+                                       : Shares<4>({columns, span, blocks / parts});
+  return pass;
 }
 
 }  // namespace karpos::convolution

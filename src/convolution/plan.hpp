@@ -20,13 +20,14 @@
 namespace karpos::convolution {
 
 struct Pass {
-  Shares<4> shares;  ///< Columns, places in a sub-block, blocks, lines.
-  int radix = 1;
+  /// Columns, places in a sub-block, blocks and lines. With one column the first two change places on a CPU,
+  /// whose inner loop should be long.
+  Shares<4> shares;
+  int radix = 1, columns = 1, span = 1;
   int first_twiddle = 0, all_blocks = 1;
 
-  KARPOS_INLINE int columns() const { return shares.count(0); }
-  KARPOS_INLINE int span() const { return shares.count(1); }
   KARPOS_INLINE int blocks() const { return shares.count(2); }
+  KARPOS_INLINE int is_swapped() const { return !on_gpu && columns == 1 ? 1 : 0; }
 };
 
 /// Passes in turn, as a kernel takes them.

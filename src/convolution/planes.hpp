@@ -53,9 +53,12 @@ struct Planes {
     return planes;
   }
 
+  /// A gap keeps the lines of the slow area from meeting in the same sets of a CPU's caches.
+  KARPOS_INLINE int outer_pitch() const { return y_length + (on_gpu ? 0 : 3); }
+
   std::size_t fast_bytes() const { return Area<T>::bytes(std::size_t{3} * inner_halves * inner_pitch); }
   std::size_t slow_bytes() const {
-    return outer.count == 0 ? 0 : sizeof(Wave<T>) * 3 * z_points * y_halves * y_length;
+    return outer.count == 0 ? 0 : sizeof(Wave<T>) * 3 * z_points * y_halves * outer_pitch();
   }
 
   KARPOS_INLINE void operator()(const Team& team, int task, std::byte* fast, std::byte* slow) const {
@@ -65,7 +68,7 @@ struct Planes {
     const Real* const own_tensor =
         tensor + std::int64_t{task} * (is_film ? 4 : 6) * z_length * y_length * width;
     const Area<T> area{reinterpret_cast<Wave<T>*>(fast), inner_pitch};
-    const int row = y_halves * y_length, part_length = y_length / parts;
+    const int row = y_halves * outer_pitch(), part_length = y_length / parts;
     const Interval middle{1, inner.count - 1};
 
     if (is_film) prefetch_together(team, own_tensor, sizeof(T) * 4 * y_length);
@@ -73,7 +76,7 @@ struct Planes {
     for (int part = 0; part < parts; ++part) {
       for (int y_half = 0; y_half < (has_outer ? y_halves : 1); ++y_half) {
         const Source<T> source =
-            has_outer ? Source<T>{spread + y_half * y_length + part * part_length, z_points * row,
+            has_outer ? Source<T>{spread + y_half * outer_pitch() + part * part_length, z_points * row,
                                   is_film ? 1 : row, is_film ? part_length : z_points}
                       : Source<T>{plane, y_points, 1, y_points};
         const int line_part = is_film ? part : 0;
@@ -91,7 +94,7 @@ struct Planes {
   KARPOS_INLINE void take_outer_passes(const Team& team, Wave<T>* plane, Wave<T>* spread) const {
     for (int line = 0; line < 3 * z_points; line += outer_lines) {
       const Source<T> source{plane + line * y_points, y_points, 1, y_points};
-      const Area<T> area{spread + line * y_halves * y_length, y_length, false};
+      const Area<T> area{spread + line * y_halves * outer_pitch(), outer_pitch(), false};
       if constexpr (is_forward) take_first_pass<true>(team, outer, source, area, outer_lines, y_halves);
       take_passes<is_forward>(team, outer, {1, outer.count}, area, outer_lines * y_halves);
       if constexpr (!is_forward) take_first_pass<false>(team, outer, source, area, outer_lines, y_halves);
@@ -122,7 +125,7 @@ struct Planes {
         }
         KARPOS_UNROLL
         for (int r = 0; r < radix; ++r) {
-          const Real* const entry = own_tensor + ((legs.position + r) * step + at[0] * width);
+          const Real* const entry = own_tensor + ((legs.position + r) * step + legs.column * width);
           const Wave<T> x = v[0][r], y = v[1][r], z = v[2][r];
           const T xy = y_sign * load<T>(entry + 3 * apart);
           v[0][r] = load<T>(entry) * x + xy * y;

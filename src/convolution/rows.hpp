@@ -22,6 +22,8 @@ struct Rows {
   Passes<Real> passes;
   Shares<2> along, across;  ///< The squares of a task, with x or with the lines going fastest.
   int points, lines, pitch, tasks_each;
+  std::int64_t
+      next_task;  ///< From a row to the one that takes its place when its component comes round again.
   const LineStart* starts;
   Wave<T>* spectrum;
 
@@ -50,6 +52,7 @@ struct Rows {
         // Places past the end repeat the last, rather than branch around their loads.
         const LineStart start = starts[min(first + at[1] * width + row, lines - 1)];
         T values = load<T>(field + start.vector + stored_x);
+        prefetch_in_passing(reinterpret_cast<const T*>(field + start.vector + stored_x + next_task));
         if (weights != nullptr) values *= load<T>(weights + start.weight + stored_x);
         square.rows[row] = x + width > points ? first_lanes(values, points - x) : values;
       }
@@ -69,6 +72,7 @@ struct Rows {
       Wave<T>* const to = spectrum + std::int64_t{at[1]} * lines + line;
       KARPOS_UNROLL
       for (int row = 0; row < width; ++row) {
+        prefetch_in_passing(to + row + width);
         if (line + row < lines) to[row] = {waves.real.rows[row], waves.imaginary.rows[row]};
       }
     });
@@ -80,8 +84,11 @@ struct Rows {
     if (first >= lines) return;
     const auto read = [&](const Index& at) KARPOS_INLINED {
       const Wave<T>* const from = spectrum + std::int64_t{at[1]} * lines;
-      return transposed([&](int row)
-                            KARPOS_INLINED { return &from[min(first + at[0] * width + row, lines - 1)]; });
+      return transposed([&](int row) KARPOS_INLINED {
+        const Wave<T>* const wave = from + min(first + at[0] * width + row, lines - 1);
+        prefetch_in_passing(wave + width);
+        return wave;
+      });
     };
     across.copy(team, squares(), read, [&](const Index& at, const Squares& waves) KARPOS_INLINED {
       KARPOS_UNROLL
@@ -96,7 +103,10 @@ struct Rows {
           transposed([&](int row) KARPOS_INLINED { return &area[at[1] * pitch + x + row]; });
       KARPOS_UNROLL
       for (int row = 0; row < width; ++row) {
-        if (line + row < lines) store(field + starts[line + row].vector + x, waves.real.rows[row]);
+        if (line + row >= lines) continue;
+        Real* const to = field + starts[line + row].vector + x;
+        store(to, waves.real.rows[row]);
+        prefetch_in_passing(reinterpret_cast<const T*>(to + next_task));
       }
     });
   }

@@ -36,7 +36,9 @@ class Shares {
       for (int item = team.team_rank(); item < layer_ * layers; item += threads) body(locate(item));
     } else {
       const Shares own = *this;  // the compiler must reload the members after each store, but not a copy's
-      for (Index at{team.team_rank()}; own.carry(at) < layers; at[0] += threads) body(at);
+      for (Index at{team.team_rank()}; own.carry(at) < layers;) {
+        for (; at[0] < own.counts_[0]; at[0] += threads) body(at);
+      }
     }
     team.team_barrier();
   }
@@ -104,7 +106,17 @@ KARPOS_INLINE Value* in_scratch(Value* pointer) {
   return pointer;
 }
 
-/// A GPU's team asks for a stretch of memory that it will soon read. A CPU finds out by itself.
+/// A CPU asks for a value as it passes an earlier one, since it loses track of many short streams.
+template <class Value>
+KARPOS_INLINE void prefetch_in_passing([[maybe_unused]] const Value* value) {
+#if !KARPOS_GPU
+  KARPOS_UNROLL
+  for (std::size_t at = 0; at < sizeof(Value); at += 64)
+    __builtin_prefetch(reinterpret_cast<const std::byte*>(value) + at, 0, 2);
+#endif
+}
+
+/// A GPU's team asks at once for a stretch of memory that it will soon read.
 KARPOS_INLINE void prefetch_together(const Team& team, const void* start, std::size_t bytes) {
   constexpr std::size_t line = 128;
   for (std::size_t at = team.team_rank() * line; on_gpu && at < bytes; at += team.team_size() * line)

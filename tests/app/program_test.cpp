@@ -95,7 +95,9 @@ TEST_F(Program, InitWritesEveryExampleAndReplacesNothing) {
 
 TEST_F(Program, ExplainsItself) {
   EXPECT_THAT(karpos("explain").output, HasSubstr("micromagnetics"));
-  EXPECT_THAT(karpos("explain micromagnetics.stages.0.run.dt").output, HasSubstr("in s; default 1e-14"));
+  EXPECT_THAT(karpos("explain micromagnetics.regions.NAME.material.Ms").output, HasSubstr("in A/m"));
+  EXPECT_THAT(karpos("explain micromagnetics.llg3d.stages.0.run.dt").output,
+              HasSubstr("in s; default 1e-14"));
   EXPECT_THAT(karpos("info").output, HasSubstr(Backend::name()));
   EXPECT_EQ(karpos("explain --markdown").output, read_file("docs/keys.md"))
       << "run: karpos explain --markdown > docs/keys.md";

@@ -16,7 +16,8 @@ struct TakeStage {
 
   KARPOS_INLINE void operator()(int i, int j, int k, Subtotals& totals) const {
     const Site<Real> here = stage.evaluates ? terms.site(i, j, k) : terms.site_in(stage.base, i, j, k);
-    const Vector<T> base = terms.get(stage.base, here.place);
+    const Vector<T> base =
+        stage.result != nullptr ? terms.get(stage.base, here.place) : Terms<Real>::nothing();
     Vector<T> sum = Terms<Real>::nothing();
     KARPOS_UNROLL
     for (int index = 0; index < Combination<Real>::most_earlier; ++index) {

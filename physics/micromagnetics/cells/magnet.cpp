@@ -23,6 +23,16 @@ double largest_size(const CellValues& cells) {
   return std::abs(std::ranges::max(cells.values, {}, [](double value) { return std::abs(value); }));
 }
 
+/// Zeros, in large pages where the system has them.
+template <class Real>
+Field<Real> large_field(const std::string& label, const Layout& layout) {
+  Field<Real> field;
+  static_cast<Layout&>(field) = layout;
+  field.storage = allocate<Real>(label, layout.size);
+  Kokkos::deep_copy(field.storage, 0);
+  return field;
+}
+
 double inverse_or_zero(double value) { return value > 0 ? 1 / value : 0; }
 
 }  // namespace
@@ -46,10 +56,10 @@ Magnet<Real>::Magnet(const Node& input, const Communicator& ranks)
     convolution_.emplace(mesh_.block, terms_.vectors, terms_.scalars,
                          demag_tensor(mesh_, -static_cast<double>(terms_.medium.saturation.scale), ranks),
                          ranks);
-    demag_field_ = Field<Real>("magnet::demag", terms_.vectors);
+    demag_field_ = large_field<Real>("magnet::demag", terms_.vectors);
     terms_.demag_field = start(demag_field_);
   }
-  m_ = Field<Real>("magnet::m", terms_.vectors);
+  m_ = large_field<Real>("magnet::m", terms_.vectors);
   if (input.has("regions"))
     region_sums_ = Buffer<std::int64_t>("magnet::regions", 4 * (input["regions"].children.size() + 1));
 }
@@ -166,7 +176,7 @@ void Magnet<Real>::set_medium(const Node& input, const Body& body) {
 
 template <class Real>
 Field<Real>& Magnet<Real>::spare(std::size_t number) {
-  while (spares_.size() <= number) spares_.emplace_back("magnet::spare", terms_.vectors);
+  while (spares_.size() <= number) spares_.push_back(large_field<Real>("magnet::spare", terms_.vectors));
   return spares_[number];
 }
 
