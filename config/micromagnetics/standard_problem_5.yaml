@@ -1,5 +1,5 @@
 # muMAG standard problem 5: a current drives a vortex round towards a new rest.
-# After 1 ns the mean of m is (-0.235, -0.095, 0.023).
+# After 1 ns the mean of m is (-0.235, -0.094, 0.023).
 module: micromagnetics
 mesh: {cells: [32, 32, 4], size: [100e-9, 100e-9, 10e-9]}
 material: {Ms: 8e5, A: 1.3e-11, alpha: 0.1}

@@ -48,6 +48,7 @@ Module module() {
           .stages = cells::stage_keys(),
           .output_options = cells::output_keys(),
           .files = {cells::final_state_file},
+          .step_files = {".ovf"},
           .check = cells::check_input,
           .memory = cells::memory,
           .create = cells::create_simulation,

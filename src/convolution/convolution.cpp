@@ -65,7 +65,7 @@ struct Convolution<Real>::Parts {
   Buffer<Real> row_spectrum, plane_spectrum;
   convolution::Rows<Real> rows;
   convolution::Planes<Real> planes;
-  Crew row_crew, plane_crew;
+  Workforce row_teams, plane_teams;
 
   Parts(const Block& block, Buffer<double> octant, const Communicator& ranks)
       : plans(block),
@@ -94,16 +94,17 @@ struct Convolution<Real>::Parts {
             .next_task = group * width * vectors.row_stride,
             .starts = starts.data(),
             .spectrum = reinterpret_cast<Entry*>(row_spectrum.data())};
-    row_crew = Crew(3 * rows.tasks_each, std::min(most_row_threads, divide_up(group * length, 4)),
-                    convolution::Area<T>::bytes(group * pitch), 0, limits);
+    row_teams = Workforce(3 * rows.tasks_each, std::min(most_row_threads, divide_up(group * length, 4)),
+                          convolution::Area<T>::bytes(group * pitch), 0, limits);
   }
 
   void plan_planes(const TeamLimits& limits) {
     planes = convolution::Planes<Real>::of(plans, twiddles[1], twiddles[2], limits.fast_bytes);
     planes.spectrum = reinterpret_cast<Entry*>(plane_spectrum.data());
     planes.tensor = tensor.data();
-    plane_crew = Crew(transposition.own_waves(), divide_up(3 * planes.inner_halves * planes.inner_pitch, 4),
-                      planes.fast_bytes(), planes.slow_bytes(), limits);
+    plane_teams =
+        Workforce(transposition.own_waves(), divide_up(3 * planes.inner_halves * planes.inner_pitch, 4),
+                  planes.fast_bytes(), planes.slow_bytes(), limits);
   }
 };
 
@@ -127,13 +128,13 @@ template <class Real>
 void Convolution<Real>::apply(const Real* field, const Real* weights, Real* result) const {
   using RowBounds = typename Parts::RowBounds;
   const Parts& parts = *parts_;
-  parts.row_crew.template run<RowBounds>("convolution::rows",
-                                         convolution::RowsForward<Real>{parts.rows, field, weights});
+  parts.row_teams.template run<RowBounds>("convolution::rows",
+                                          convolution::RowsForward<Real>{parts.rows, field, weights});
   parts.transposition.to_planes(parts.row_spectrum.data(), parts.plane_spectrum.data());
-  parts.plane_crew.template run<typename Parts::PlaneBounds>("convolution::planes", parts.planes);
+  parts.plane_teams.template run<typename Parts::PlaneBounds>("convolution::planes", parts.planes);
   parts.transposition.to_rows(parts.plane_spectrum.data(), parts.row_spectrum.data());
-  parts.row_crew.template run<RowBounds>("convolution::rows_back",
-                                         convolution::RowsBackward<Real>{parts.rows, result});
+  parts.row_teams.template run<RowBounds>("convolution::rows_back",
+                                          convolution::RowsBackward<Real>{parts.rows, result});
 }
 
 template <class Real>

@@ -64,8 +64,8 @@ void transform_lines(const Plan& plan, TransformLines kernel) {
   // Along y and z the two halves add up to the factor of 2.
   kernel.scale = (kernel.axis == 0 ? 2.0 : 1.0) / plan.length;
   const auto tasks = static_cast<int>(divide_up<std::int64_t>(kernel.lines, kernel.group));
-  const Crew crew(tasks, 128, Area<double>::bytes(kernel.group * plan.length), 0, {});
-  crew.run<Kokkos::LaunchBounds<128>>("convolution::tensor", kernel);
+  const Workforce teams(tasks, 128, Area<double>::bytes(kernel.group * plan.length), 0, {});
+  teams.run<Kokkos::LaunchBounds<128>>("convolution::tensor", kernel);
   Kokkos::fence();
 }
 

@@ -131,12 +131,12 @@ struct TeamLimits {
 };
 
 /// Teams that work through numbered tasks. Each has a fast area, in scratch if that holds it, and a slow one.
-class Crew {
+class Workforce {
  public:
-  Crew() = default;
+  Workforce() = default;
 
   /// `width` is the number of threads that a task can keep busy.
-  Crew(int tasks, int width, std::size_t fast_bytes, std::size_t slow_bytes, const TeamLimits& limits)
+  Workforce(int tasks, int width, std::size_t fast_bytes, std::size_t slow_bytes, const TeamLimits& limits)
       : tasks_(tasks),
         threads_(std::min(limits.threads, round_up(width, warp_size))),
         scratch_bytes_(on_gpu && fast_bytes <= limits.fast_bytes ? fast_bytes + alignment : 0),
@@ -145,7 +145,7 @@ class Crew {
     const int resident = on_gpu ? processor_count() * (2 * limits.threads / threads_)
                                 : std::max(1, processor_count() / threads_);
     teams_ = bytes_each_ == 0 ? tasks : std::min(tasks, resident);
-    memory_ = allocate<std::byte>("crew::areas", teams_ * bytes_each_);
+    memory_ = allocate<std::byte>("teams::areas", teams_ * bytes_each_);
   }
 
   /// Calls `work(team, task, fast, slow)` for every task. Its loops must end with a barrier, as Shares' do.

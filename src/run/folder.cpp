@@ -59,7 +59,7 @@ std::vector<Folder::Numbered> Folder::list_points() const {
 std::vector<Path> Folder::own_files(const Module& module) const {
   // Checkpoints come first, so that a run killed while clearing leaves nothing to resume by mistake.
   std::vector<Path> files;
-  static const std::regex numbered(R"(step-\d{9,18}(-stage-\d+)?\.(h5|vtkhdf|ovf)(\.partial|\.damaged)?)");
+  static const std::regex numbered(R"(step-\d{9,18}(-stage-\d+)?\.(h5|vtkhdf)(\.partial|\.damaged)?)");
   for (const Path& folder : {checkpoints(), fields()}) {
     for (const Numbered& file : list(folder, numbered)) files.push_back(file.path);
   }

@@ -72,7 +72,7 @@ struct Module {
 
   /// Its trajectories, and what `Simulation::write_files` leaves in the folder.
   std::vector<std::string> files;
-  /// The extensions, such as ".nersc", of what `Simulation::write_step_file` leaves among the fields.
+  /// The extensions, such as ".nersc", of the files of single steps that it leaves among the fields.
   std::vector<std::string> step_files;
   std::optional<Command> command;
 

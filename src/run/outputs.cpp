@@ -19,6 +19,7 @@ Outputs::Outputs(Folder folder, const Input& input, Simulation& simulation, Outp
                  const Communicator& ranks)
     : folder_(std::move(folder)),
       input_yaml_(to_yaml(input.settings)),
+      step_extensions_(input.module->step_files),
       simulation_(simulation),
       ranks_(ranks),
       snapshots_(Cadence::of(input.settings["output.fields"])),
@@ -57,8 +58,7 @@ Outputs::Outputs(Folder folder, const Input& input, Simulation& simulation, Outp
     const std::int64_t last_kept = marks_.snapshots.empty() ? -1 : marks_.snapshots.back().first;
     for (const auto& snapshot : folder_.list_snapshots()) {
       if (snapshot.number <= last_kept) continue;
-      std::filesystem::remove(Path(snapshot.path).replace_extension(".ovf"));
-      std::filesystem::remove(snapshot.path);
+      for (const Path& file : snapshot_files(snapshot.number)) std::filesystem::remove(file);
     }
     if (marks_.snapshots.empty()) std::filesystem::remove(folder_.snapshot_index());
   });
@@ -106,6 +106,13 @@ void Outputs::write_rows(OpenTable& open, const Clock& clock) {
   add_rows(open, clock, open.table.rows());
 }
 
+std::vector<Path> Outputs::snapshot_files(std::int64_t step) const {
+  std::vector<Path> files;
+  for (const std::string& extension : step_extensions_) files.push_back(folder_.step_stem(step) += extension);
+  files.push_back(folder_.snapshot(step));
+  return files;
+}
+
 void Outputs::write_snapshot(const Clock& clock) {
   if (!snapshots_.enabled || (!marks_.snapshots.empty() && marks_.snapshots.back().first == clock.step))
     return;
@@ -119,7 +126,7 @@ void Outputs::write_snapshot(const Clock& clock) {
     file.set_attribute("/karpos", "time", std::array{clock.time});
     file.set_attribute("/karpos", "input", input_yaml_);
   });
-  simulation_.write_beside_snapshot(folder_.snapshot(clock.step).replace_extension(".ovf"), clock);
+  simulation_.write_beside_snapshot(folder_.step_stem(clock.step));
   marks_.snapshots.emplace_back(clock.step, clock.time);
 }
 
@@ -198,9 +205,8 @@ void Outputs::flush(bool durable) {
     }
     for (; snapshots_synced_ < marks_.snapshots.size(); ++snapshots_synced_) {
       // Users may move snapshots away while the run goes on.
-      const Path file = folder_.snapshot(marks_.snapshots[snapshots_synced_].first);
-      for (const Path& each : {file, Path(file).replace_extension(".ovf")}) {
-        if (std::filesystem::exists(each)) sync_to_disk(each);
+      for (const Path& file : snapshot_files(marks_.snapshots[snapshots_synced_].first)) {
+        if (std::filesystem::exists(file)) sync_to_disk(file);
       }
     }
   });

@@ -47,6 +47,7 @@ class Outputs {
 
   void add_rows(OpenTable& open, const Clock& clock, std::span<const double> values);
   void write_rows(OpenTable& open, const Clock& clock);
+  std::vector<Path> snapshot_files(std::int64_t step) const;
   void write_snapshot(const Clock& clock);
   // These are for the root to call.
   void append(const std::string& table, const std::string& lines);
@@ -55,6 +56,7 @@ class Outputs {
 
   Folder folder_;
   std::string input_yaml_;
+  std::vector<std::string> step_extensions_;
   Simulation& simulation_;
   Communicator ranks_;
   std::vector<OpenTable> tables_;  ///< The series first.

@@ -113,15 +113,15 @@ class Simulation {
   virtual std::optional<GridSnapshot> snapshot() { return std::nullopt; }
   virtual std::optional<ParticleSnapshot> particles() { return std::nullopt; }
 
-  /// Writes the state in the field's own format too, to the snapshot's path with the extension `.ovf`.
-  virtual void write_beside_snapshot(const std::filesystem::path& /*path*/, const Clock& /*clock*/) {}
-
   /// Leaves the module's `files` at the end of a run that is done, or has a shortfall.
   virtual void write_files(const std::filesystem::path& /*folder*/) {}
 
   /// Called after each leg. A module with `step_files` may leave the present state as `stem` with such an
   /// extension.
   virtual void write_step_file(const std::filesystem::path& /*stem*/) {}
+
+  /// The same, called after each snapshot.
+  virtual void write_beside_snapshot(const std::filesystem::path& /*stem*/) {}
 
   /// What the report shows of the present state, besides the plots of the series.
   virtual Figures figures() { return {}; }

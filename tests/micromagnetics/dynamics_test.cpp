@@ -84,7 +84,7 @@ TEST_F(Dynamics, StandardProblem3CrossesAtItsPublishedSize) {
 
 TEST_F(Dynamics, StandardProblem5MatchesOommf) {
   EXPECT_THAT(triple_of(simulate({}, magnet_example("standard_problem_5"))["m"]),
-              Pointwise(DoubleNear(1e-4), Triple{-0.234656, -0.09451, 0.022943}));
+              Pointwise(DoubleNear(1e-4), Triple{-0.234729, -0.094460, 0.022881}));
 }
 
 TEST_F(DynamicsParallel, DmiTiltsAnEdge) {

@@ -110,9 +110,7 @@ class CellSimulation final : public Simulation {
     return observer_.snapshot();
   }
 
-  void write_beside_snapshot(const Path& path, const Clock& clock) override {
-    observer_.write_ovf(path, clock.time);
-  }
+  void write_beside_snapshot(const Path& stem) override { observer_.write_ovf(Path(stem) += ".ovf", time_); }
 
   void write_files(const Path& folder) override {
     if (Cadence::of(input_["output.fields"]).enabled ||
