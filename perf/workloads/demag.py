@@ -143,7 +143,9 @@ def compare_problem_4(karpos: Karpos, threads: int, repeats: int) -> Row:
 
 def compare(karpos: Karpos, repeats: int) -> Iterator[Row]:
     if karpos.on_gpu:
-        raise ComparisonError("OOMMF runs on CPUs alone; 'karpos bench micromagnetics' times mumax3's benchmark")
+        raise ComparisonError(
+            "OOMMF runs on CPUs alone; 'karpos bench micromagnetics' times mumax3's benchmark"
+        )
     row, threads = compare_rates(karpos, PROBLEM_4, 600, repeats)
     yield row
     yield compare_rates(karpos, SLAB, 16, repeats)[0]

@@ -280,7 +280,7 @@ TEST_F(DynamicsParallel, AResumedMagnetEqualsAnUnbrokenOneBitForBit) {
         Settings{
             "precision=" + precision, "output.fields.steps=7",
             "stages=[{run: {steps: 6}}, {run: {steps: 4, dt: 1e-14, temperature: 300, average_from: 1}}, "
-            "{minimize: {torque: 3e5}}, {hysteresis: {B: [[2, 0, 0], [0, 2, 0]], points: 3, torque: 1e3}}]"};
+            "{minimize: {torque: 1.5e6}}, {hysteresis: {B: [[2, 0, 0], [0, 2, 0]], points: 3, torque: 1e3}}]"};
     simulate(set);
     const Path broken = scratch / precision;
     int attempts = 1;

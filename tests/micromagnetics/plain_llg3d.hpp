@@ -8,9 +8,10 @@
 
 namespace karpos::test {
 
+using micromagnetics::Triple;
+
 /// The llg3d model as its paper writes it, node by node in double, sharing only the noise with the kernels.
 struct PlainLlg3d {
-  using Triple = std::array<double, 3>;
   using Nodes = std::vector<Triple>;
 
   std::array<int, 3> nodes;

@@ -94,6 +94,17 @@ TEST(TermsParallel, UniformBodiesHaveTheirDemagnetisingFactors) {
   expect("{cells: [3, 4, 5], spacing: 2e-9, periodic: [true, true, true]}", {0, 0, 0}, 1e-12);
 }
 
+TEST(TermsParallel, EndlessLayersHaveAFieldAcrossThemAlone) {
+  for (const std::string cells : {"300, 1, 1", "120, 120, 1", "130, 9, 2"}) {
+    const Inspection layers({"mesh={cells: [" + cells + "], spacing: 2e-9, periodic: [true, true, true]}",
+                             "initial.m=[cos(i*i/50), sin(i*i/50), 0.5]"});
+    std::vector<double> expected = layers.fields.at("m");
+    for (std::size_t at = 0; at < expected.size(); ++at)
+      expected[at] = at % 3 == 0 ? 8e5 * (layers.row.at("mx") - expected[at]) : 0;
+    expect_same_field(layers.fields.at("H_demag"), expected, 2e-5);
+  }
+}
+
 TEST(TermsParallel, APeriodicBoxIsTheSameAsTwoOfIt) {
   const Settings set =
       every_term + Settings{"initial.m=[sin(2*pi*i/3) + 0.3, cos(pi*j/2 + 1), sin(pi*k + 1) + cos(2*pi*i/3)]",

@@ -61,22 +61,119 @@ std::vector<std::pair<double, double>> coarse_rule() {
   return {{-std::sqrt(0.4), 5.0 / 24}, {0, 14.0 / 24}, {std::sqrt(0.4), 5.0 / 24}};
 }
 
+/// Which images are summed one by one. Axes of much shorter period than the others are summed first, for each
+/// image along those, and so need not reach as far.
+struct Images {
+  Vector<double> period{};     ///< 0 along an open axis.
+  Vector<int> order{0, 1, 2};  ///< Of the axes: the periodic ones first, by rising period.
+  int periodic_axes = 0, short_axes = 0;
+  Vector<int> inner{}, outer{};  ///< On each side, before the rim.
+
+  static Images of(const Block& block, const Vector<double>& cell) {
+    Images all;
+    for (int axis = 0; axis < 3; ++axis) {
+      if (block[axis].edge != Edge::periodic) continue;
+      all.period[axis] = block[axis].points * cell[axis];
+      ++all.periodic_axes;
+    }
+    std::array order{0, 1, 2};
+    std::ranges::stable_sort(order, {},
+                             [&](int axis) { return all.period[axis] > 0 ? all.period[axis] : HUGE_VAL; });
+    all.order = {order[0], order[1], order[2]};
+    Images best = all.with_short_axes(0);
+    for (int count = 1; count < all.periodic_axes; ++count) {
+      if (const Images other = all.with_short_axes(count); 2 * other.cost() < best.cost()) best = other;
+    }
+    return best;
+  }
+
+  /// A sum reaches so far that cells are points, and that even its longest period is a small step.
+  Images with_short_axes(int count) const {
+    Images split = *this;
+    split.short_axes = count;
+    for (int place = 0; place < periodic_axes; ++place) {
+      const double own = period[order[place]],
+                   longest = period[order[(place < count ? count : periodic_axes) - 1]];
+      (place < count ? split.inner : split.outer)[order[place]] =
+          static_cast<int>(std::min(1e9, std::ceil(std::max({6 * own, 3 * longest, 24.0}) / own)));
+    }
+    return split;
+  }
+
+  double cost() const {
+    const auto terms = [](const Vector<int>& last) {
+      return (2.0 * last.x + 1) * (2.0 * last.y + 1) * (2.0 * last.z + 1);
+    };
+    return terms(inner) + terms(outer);
+  }
+
+  /// Adds up `term(shift)`. The last images and a rim past them have the weights of Euler and Maclaurin, with
+  /// which those beyond may be taken as an integral.
+  template <class Term>
+  KARPOS_INLINE Tensor<double> sum(const Vector<int>& last, const Term& term) const {
+    const Vector<int> rim{last.x + min(last.x, 1), last.y + min(last.y, 1), last.z + min(last.z, 1)};
+    Tensor<double> total;
+    for (int c = -rim.z; c <= rim.z; ++c) {
+      for (int b = -rim.y; b <= rim.y; ++b) {
+        for (int a = -rim.x; a <= rim.x; ++a)
+          total.add(weight(a, last.x) * weight(b, last.y) * weight(c, last.z),
+                    term(Vector<int>{a, b, c}.as<double>() * period));
+      }
+    }
+    return total;
+  }
+
+  KARPOS_INLINE static double weight(int image, int last) {
+    const int distance = image < 0 ? -image : image;
+    return last == 0 || distance < last ? 1 : distance == last ? 23.0 / 24 : 1.0 / 24;
+  }
+
+  /// That integral along the first `axes`, from so many periods out on each side.
+  KARPOS_INLINE Tensor<double> tail(const Vector<double>& offset, int axes,
+                                    const Vector<double>& periods) const {
+    Tensor<double> ordered, total;
+    if (axes == 0) return total;
+    for (int corner = 0; corner < 1 << axes; ++corner) {
+      Vector<double> r{offset[order.x], offset[order.y], offset[order.z]};
+      double density = 1;
+      for (int place = 0; place < axes; ++place) {
+        const double side = (corner >> place & 1) != 0 ? 1 : -1, length = period[order[place]];
+        r[place] += side * periods[order[place]] * length;
+        density *= side / length;
+      }
+      if (axes == 1) {
+        // The ray towards -x is the inverse of one towards +x, and inversion leaves the tensor as it is.
+        ordered.add(abs(density), ray_integral(copysign(1.0, density) * r));
+      } else {
+        ordered.add(-density, axes == 2 ? sheet_integral(r) : solid_integral(r));
+      }
+    }
+    for (int place = 0; place < 3; ++place) {
+      total.diagonal[order[place]] = ordered.diagonal[place];
+      total.across[order[place]] = ordered.across[place];
+    }
+    return total;
+  }
+};
+
 struct SampleTensor {
+  /// Past this, an image of a cell is a point.
+  static constexpr double point_reach = 100;
+
   Block block;
-  Vector<double> cell, period;  ///< The period is 0 along an open axis.
-  Vector<int> images;           ///< On each side, before the rim.
-  Vector<int> order;            ///< Of the axes, the periodic ones first.
-  int periodic_axes;
+  Vector<double> cell;
+  Images images;
   double exact_reach, scale;
   Quadrature fine, coarse;
   double* octant;
   int components;
 
-  /// 4 pi / V times the tensor. Images need fewer digits than the box itself.
-  KARPOS_INLINE Tensor<double> pair_tensor(const Vector<double>& offset, bool is_image) const {
+  /// 4 pi / V times the tensor. A sum over images needs fewer digits than an open box.
+  KARPOS_INLINE Tensor<double> pair_tensor(const Vector<double>& offset) const {
+    const bool is_image = images.periodic_axes > 0;
     const double squared = dot(offset, offset), fine_reach = is_image ? 16 : 40,
                  volume = cell.x * cell.y * cell.z;
-    if (is_image && squared > 100 * 100) return dipole_tensor(offset);
+    if (is_image && squared > point_reach * point_reach) return dipole_tensor(offset);
     if (squared >= exact_reach * exact_reach)
       return (squared < fine_reach * fine_reach ? fine : coarse).average(offset);
     Tensor<double> exact;
@@ -84,35 +181,21 @@ struct SampleTensor {
     return exact;
   }
 
-  /// Euler and Maclaurin's correction: with it, the images past the last may be taken as an integral.
-  KARPOS_INLINE static double image_weight(int image, int last) {
-    const int distance = image < 0 ? -image : image;
-    return last == 0 || distance < last ? 1 : distance == last ? 23.0 / 24 : 1.0 / 24;
-  }
-
-  /// The images beyond the block of those that are summed, smeared out.
-  KARPOS_INLINE Tensor<double> tail(const Vector<double>& offset) const {
-    Tensor<double> ordered;
-    for (int corner = 0; corner < 1 << periodic_axes; ++corner) {
-      Vector<double> r{offset[order.x], offset[order.y], offset[order.z]};
-      double weight = 1;
-      for (int place = 0; place < periodic_axes; ++place) {
-        const double side = (corner >> place & 1) != 0 ? 1 : -1, length = period[order[place]];
-        r[place] += side * (images[order[place]] + 0.5) * length;
-        weight *= side / length;
-      }
-      if (periodic_axes == 1) {
-        // The ray towards -x is the mirror image of one towards +x. Inversion leaves the tensor as it is.
-        ordered.add(abs(weight), ray_integral(copysign(1.0, weight) * r));
-      } else {
-        ordered.add(-weight, periodic_axes == 2 ? sheet_integral(r) : solid_integral(r));
-      }
+  /// Over the images along the short axes. From afar they merge into a line or a sheet.
+  KARPOS_INLINE Tensor<double> inner_sum(const Vector<double>& offset) const {
+    Vector<double> across = offset;
+    double reach = point_reach;
+    for (int place = 0; place < images.short_axes; ++place) {
+      across[images.order[place]] = 0;
+      reach = max(reach, 4 * images.period[images.order[place]]);
     }
-    Tensor<double> sum;
-    for (int place = 0; place < 3; ++place) {
-      sum.diagonal[order[place]] = ordered.diagonal[place];
-      sum.across[order[place]] = ordered.across[place];
-    }
+    const bool is_far = images.short_axes > 0 && dot(across, across) > reach * reach;
+    if (is_far && images.short_axes == 2) return {};
+    const Vector<double> periods = images.inner.as<double>() + Vector<double>{0.5, 0.5, 0.5};
+    Tensor<double> sum = images.tail(offset, images.short_axes, is_far ? Vector<double>{} : periods);
+    if (!is_far)
+      sum.add(1, images.sum(images.inner, [&](const Vector<double>& shift)
+                                              KARPOS_INLINED { return pair_tensor(offset + shift); }));
     return sum;
   }
 
@@ -123,19 +206,12 @@ struct SampleTensor {
     };
     const Vector<double> offset =
         Vector<int>{nearest(block.x, i), nearest(block.y, j), nearest(block.z, k)}.as<double>() * cell;
-    const Vector<int> rim{images.x + min(images.x, 1), images.y + min(images.y, 1),
-                          images.z + min(images.z, 1)};
-    Tensor<double> sum = periodic_axes > 0 ? tail(offset) : Tensor<double>{};
-    for (int c = -rim.z; c <= rim.z; ++c) {
-      for (int b = -rim.y; b <= rim.y; ++b) {
-        const double weight = image_weight(b, images.y) * image_weight(c, images.z);
-        for (int a = -rim.x; a <= rim.x; ++a) {
-          sum.add(
-              weight * image_weight(a, images.x),
-              pair_tensor(offset + Vector<int>{a, b, c}.as<double>() * period, a != 0 || b != 0 || c != 0));
-        }
-      }
-    }
+    Vector<double> periods = images.outer.as<double>() + Vector<double>{0.5, 0.5, 0.5};
+    for (int place = 0; place < images.short_axes; ++place)
+      periods[images.order[place]] = 1e15;  // summed to the end
+    Tensor<double> sum = images.tail(offset, images.periodic_axes, periods);
+    sum.add(1, images.sum(images.outer, [&](const Vector<double>& shift)
+                                            KARPOS_INLINED { return inner_sum(offset + shift); }));
     const std::int64_t cells = std::int64_t{block.x.count} * block.y.count * block.z.count;
     double* const entry = octant + (std::int64_t{k} * block.y.count + j) * block.x.count + i;
     store_vector(entry, cells, scale * sum.diagonal);
@@ -185,29 +261,17 @@ Buffer<double> demag_tensor(const Mesh& mesh, double scale, const Communicator& 
   const double cell_volume = cell.x * cell.y * cell.z;
   const auto octant = allocate<double>("demag::tensor", tensor_components(block) * volume(block.extent()));
   // Flat cells lose more digits in the exact formula, and so leave it sooner.
-  SampleTensor kernel{.block = block,
-                      .cell = cell,
-                      .exact_reach = std::clamp(5.4 * std::pow(cell_volume, 0.125), 2.0, 5.0),
-                      .scale = scale * cell_volume / (4 * std::numbers::pi),
-                      .fine = Quadrature::of(fine_rule(), cell),
-                      .coarse = Quadrature::of(coarse_rule(), cell),
-                      .octant = octant.data(),
-                      .components = tensor_components(block)};
-  int open_axes = 0;
-  for (int axis = 0; axis < 3; ++axis) {
-    const bool is_periodic = block[axis].edge == Edge::periodic;
-    kernel.order[is_periodic ? kernel.periodic_axes++ : 2 - open_axes++] = axis;
-    kernel.period[axis] = is_periodic ? block[axis].points * cell[axis] : 0;
-  }
-  // The sum reaches so far that cells are points, and even the longest period is a small step.
-  const double longest = std::ranges::max(to_array(kernel.period));
-  for (int axis = 0; axis < 3; ++axis) {
-    const double period = kernel.period[axis];
-    if (period > 0)
-      kernel.images[axis] = static_cast<int>(std::ceil(std::max({6 * period, 3 * longest, 24.0}) / period));
-  }
+  const SampleTensor kernel{.block = block,
+                            .cell = cell,
+                            .images = Images::of(block, cell),
+                            .exact_reach = std::clamp(5.4 * std::pow(cell_volume, 0.125), 2.0, 5.0),
+                            .scale = scale * cell_volume / (4 * std::numbers::pi),
+                            .fine = Quadrature::of(fine_rule(), cell),
+                            .coarse = Quadrature::of(coarse_rule(), cell),
+                            .octant = octant.data(),
+                            .components = tensor_components(block)};
   for_each_point("demag::tensor", block.extent(), kernel);
-  if (kernel.periodic_axes == 3) remove_mean(octant, block, ranks);
+  if (kernel.images.periodic_axes == 3) remove_mean(octant, block, ranks);
   Kokkos::fence();
   return octant;
 }

@@ -25,11 +25,11 @@ class Integrator {
     if (next_dt_ == 0) next_dt_ = 1e-14;
   }
 
-  int evaluations_each() const { return fixed_dt_ > 0 ? 2 : 6; }
+  bool has_fixed_dt() const { return fixed_dt_ > 0; }
 
   /// Returns the time at the end of the step.
   double step(const Clock& clock, double landing_time) {
-    return fixed_dt_ > 0 ? heun_step(clock, landing_time) : adaptive_step(clock, landing_time);
+    return has_fixed_dt() ? heun_step(clock, landing_time) : adaptive_step(clock, landing_time);
   }
 
  private:

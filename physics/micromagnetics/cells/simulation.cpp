@@ -65,7 +65,7 @@ class CellSimulation final : public Simulation {
     } else {
       begin_descent(stage, clock, is_fresh);
     }
-    evaluations_each_ = integrator_ ? integrator_->evaluations_each() : 1;
+    evaluations_each_ = !integrator_ ? 1 : integrator_->has_fixed_dt() ? 2 : 6;
     found_.reset();
     if (is_fresh) add_to_averages(clock);
   }
@@ -169,7 +169,8 @@ class CellSimulation final : public Simulation {
       count_step(leg, integrator_->step(leg.clock(), leg.landing_time()));
       add_to_averages(leg.clock());
     }
-    measurements();  // Heun's steps are only queued, and do not show whether m is still finite
+    if (integrator_->has_fixed_dt())
+      measurements();  // Heun's steps are only queued, and do not show whether m is still finite
   }
 
   void minimise(Leg& leg) {
