@@ -69,7 +69,7 @@ PlainLlg3d::Nodes PlainLlg3d::step(const Nodes& m, int number) const {
   return next;
 }
 
-PlainLlg3d::Triple PlainLlg3d::mean(const Nodes& m) const {
+Triple PlainLlg3d::mean(const Nodes& m) const {
   Triple sum{};
   for (std::size_t index = 0; index < m.size(); ++index) {
     double weight = 1;

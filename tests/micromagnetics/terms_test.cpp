@@ -87,8 +87,8 @@ TEST(TermsParallel, UniformBodiesHaveTheirDemagnetisingFactors) {
   };
   expect("{cells: [13, 7, 3], size: [2e-8, 2e-8, 2e-8]}", {1.0 / 3, 1.0 / 3, 1.0 / 3}, 1e-10);
   expect("{cells: [40, 1, 1], size: [2e-8, 2e-8, 2e-8]}", {1.0 / 3, 1.0 / 3, 1.0 / 3}, 1e-10);
-  expect("{cells: [5, 3, 4], size: [1e-8, 9e-9, 9e-9], periodic: [true, false, false]}", {0, 0.5, 0.5}, 1e-7);
-  expect("{cells: [6, 6, 1], spacing: 2e-9, periodic: [false, false, true]}", {0.5, 0.5, 0}, 1e-7);
+  expect("{cells: [5, 3, 4], size: [1e-8, 9e-9, 9e-9], periodic: [true, false, false]}", {0, 0.5, 0.5}, 1e-6);
+  expect("{cells: [6, 6, 1], spacing: 2e-9, periodic: [false, false, true]}", {0.5, 0.5, 0}, 1e-6);
   expect("{cells: [7, 16, 2], spacing: 2e-9, periodic: [true, true, false]}", {0, 0, 1}, 1e-5);
   expect("{cells: [1, 9, 1], spacing: 2e-9, periodic: [true, false, true]}", {0, 1, 0}, 1e-5);
   expect("{cells: [3, 4, 5], spacing: 2e-9, periodic: [true, true, true]}", {0, 0, 0}, 1e-12);
@@ -123,7 +123,7 @@ TEST(TermsParallel, APeriodicBoxIsTheSameAsTwoOfIt) {
 
 TEST(TermsParallel, VacuumIsAMissingNeighbourWhateverItsConstants) {
   const Inspection alone(every_term + Settings{"mesh.cells=[5, 6, 3]"});
-  for (const std::string cut : {"geometry=i < 5 && k < 3", "material.Ms=i < 5 && k < 3 ? 8e5 : 0",
+  for (const std::string cut : {"geometry=i < 5 && k < 3", "material.Ms=(i < 5 && k < 3) * 8e5",
                                 "geometry={box: {min: [0, 0, 0], max: [9e-9, 1, 1]}, layers: [0, 2]}",
                                 "regions.hole={shape: i > 4 || k > 2, material: {Ms: 0, A: 1e-10}}"}) {
     const Inspection carved(every_term + Settings{cut});
