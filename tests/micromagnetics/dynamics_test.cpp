@@ -280,7 +280,8 @@ TEST_F(DynamicsParallel, AResumedMagnetEqualsAnUnbrokenOneBitForBit) {
         Settings{
             "precision=" + precision, "output.fields.steps=7",
             "stages=[{run: {steps: 6}}, {run: {steps: 4, dt: 1e-14, temperature: 300, average_from: 1}}, "
-            "{minimize: {torque: 1.5e6}}, {hysteresis: {B: [[2, 0, 0], [0, 2, 0]], points: 3, torque: 1e3}}]"};
+            "{minimize: {torque: 1.5e6}}, {hysteresis: {B: [[2, 0, 0], [0, 2, 0]], points: 3, torque: "
+            "1e3}}]"};
     simulate(set);
     const Path broken = scratch / precision;
     int attempts = 1;
@@ -301,6 +302,17 @@ TEST_F(DynamicsParallel, ABranchTakesOnItsOwnGeometry) {
   run(micromagnetics::module(), small_magnet, scratch / "b", {set});
   EXPECT_NEAR(number(read_summary(scratch / "b")["results.m.0"]),
               Inspection({twisted_start, "geometry=j < 3"}).row.at("mx"), 1e-15);
+}
+
+TEST_F(DynamicsParallel, RegionsAndCouplingsThatDoNothingAreWarnedOf) {
+  simulate(
+      {"regions={low: {shape: k == 0}, spacer: {shape: k == 1, material: {Ms: 0}}, high: {shape: k == 2}, "
+       "far: {shape: x > 4}}",
+       "couplings=[{between: [low, high], J: 1e-3}, {between: [high, rest], scale: 2}]"});
+  const std::string log = read_file(scratch / "a/run.log");
+  EXPECT_THAT(log,
+              testing::AllOf(HasSubstr("'far' has no cells"), HasSubstr("'low' and 'high' do not touch")));
+  EXPECT_THAT(log, Not(testing::AnyOf(HasSubstr("'spacer'"), HasSubstr("'rest'"))));
 }
 
 TEST_F(DynamicsParallel, AStateThatBlowsUpIsAFailure) {

@@ -1,6 +1,7 @@
 #include "micromagnetics/cells/body.hpp"
 
 #include <map>
+#include <set>
 
 #include "micromagnetics/cells/shape.hpp"
 
@@ -27,6 +28,14 @@ std::optional<BondRule> bond_rule(const Node& coupling, const std::string& key, 
   if (key == "A" && coupling.has("J")) return BondRule{0, coupling["J"].real() * spacing / 2};
   if (key == "A" && coupling.has("scale")) return BondRule{coupling["scale"].real(), 0};
   return std::nullopt;
+}
+
+/// The lower number first.
+std::pair<double, double> coupled_regions(const Node& input, const Node& coupling) {
+  const auto number = [&](const char* end) {
+    return 1.0 * region_number(input, coupling["between"][end].text).value_or(0);
+  };
+  return std::minmax({number("0"), number("1")});
 }
 
 }  // namespace
@@ -56,6 +65,21 @@ std::optional<int> region_number(const Node& input, const std::string& name) {
   return wanted == "rest" ? std::optional(0) : std::nullopt;
 }
 
+std::vector<std::string> unused_parts(const Node& input, const std::vector<double>& uses) {
+  std::vector<std::string> warnings;
+  auto use = uses.begin();
+  for (const Node& region : items_of(input, "regions")) {
+    if (*use++ == 0)
+      warnings.push_back(text("the region '", region.key, "' has no cells; lengths are in metres"));
+  }
+  for (const Node& coupling : items_of(input, "couplings")) {
+    if (*use++ > 0) continue;
+    warnings.push_back(text("'", coupling["between.0"].text, "' and '", coupling["between.1"].text,
+                            "' do not touch, so their coupling has no effect"));
+  }
+  return warnings;
+}
+
 Body::Body(const Node& input, const Grid& own) : input_(input), box_(own.with_ghosts()) {
   if (input.has("geometry") || input.has("regions") || varies(input, "Ms")) {
     std::vector<Shape> shapes{Shape(input.has("geometry") ? input["geometry"] : Node{}, box_)};
@@ -68,8 +92,27 @@ Body::Body(const Node& input, const Grid& own) : input_(input), box_(own.with_gh
       regions_.values[place] = static_cast<double>(region);
     });
   }
+  has_cells_.resize(items_of(input, "regions").size());
+  for (const double region : regions_.values) {
+    if (region > 0) has_cells_[static_cast<std::size_t>(region) - 1] = 1;
+  }
   regions_ = combine([](double region, double saturation) { return saturation > 0 ? region : outside; },
                      regions_, values("Ms"));
+}
+
+std::vector<double> Body::uses() const {
+  std::set<std::pair<double, double>> touching;
+  for (int axis = 0; axis < 3 && input_.has("couplings"); ++axis) {
+    const std::int64_t stride = box_.stride(axis);
+    for (std::int64_t place = 0; place + stride < box_.size(); ++place) {
+      if (place / stride % box_.count[axis] + 1 < box_.count[axis])
+        touching.insert(std::minmax({regions_[place], regions_[place + stride]}));
+    }
+  }
+  std::vector<double> all = has_cells_;
+  for (const Node& coupling : items_of(input_, "couplings"))
+    all.push_back(touching.contains(coupled_regions(input_, coupling)) ? 1 : 0);
+  return all;
 }
 
 void Body::require(const std::string& key, bool is_uniform, const std::string& fault,
@@ -133,8 +176,7 @@ void Body::require_square(const std::array<CellValues, 3>& first,
 CellValues Body::bonds(const std::string& key, int axis) const {
   std::map<std::pair<double, double>, BondRule> rules;
   for (const Node& coupling : items_of(input_, "couplings")) {
-    const double one = *region_number(input_, coupling["between.0"].text),
-                 other = *region_number(input_, coupling["between.1"].text);
+    const auto [one, other] = coupled_regions(input_, coupling);
     if (const auto rule = bond_rule(coupling, key, box_.spacing[axis]))
       rules[{one, other}] = rules[{other, one}] = *rule;
   }

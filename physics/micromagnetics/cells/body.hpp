@@ -36,6 +36,9 @@ bool varies(const Node& input, const std::string& key);
 /// The number of the region with this name, if there is one.
 std::optional<int> region_number(const Node& input, const std::string& name);
 
+/// Warnings for the regions and couplings that no rank uses.
+std::vector<std::string> unused_parts(const Node& input, const std::vector<double>& uses);
+
 /// A rank's cells with their ghosts. Bad values are refused on the ranks that meet them.
 class Body {
  public:
@@ -47,6 +50,9 @@ class Body {
 
   /// The region of each cell; `outside` for vacuum.
   const CellValues& regions() const { return regions_; }
+
+  /// For each of `regions` and then each of `couplings`: 1 if it has a cell or a bond here, and 0 if not.
+  std::vector<double> uses() const;
 
   /// A number of the material, such as `Ku`. What vacuum gets does not matter.
   CellValues values(const std::string& key) const;
@@ -71,6 +77,7 @@ class Body {
   const Node& input_;
   Grid box_;
   CellValues regions_;
+  std::vector<double> has_cells_;  ///< By region, vacuum included.
 };
 
 }  // namespace karpos::micromagnetics::cells

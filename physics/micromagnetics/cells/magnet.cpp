@@ -47,7 +47,14 @@ Magnet<Real>::Magnet(const Node& input, const Communicator& ranks)
       totals_(ranks, mesh_.block.extent()) {
   grid_.first = {mesh_.block.x.begin, mesh_.block.y.begin, mesh_.block.z.begin};
   grid_.count = mesh_.block.extent();
-  ranks_.together([&] { set_medium(input, Body(input, grid_)); });
+  std::vector<double> uses;
+  ranks_.together([&] {
+    const Body body(input, grid_);
+    set_medium(input, body);
+    uses = body.uses();
+  });
+  ranks_.maximum(uses);
+  warnings_ = unused_parts(input, uses);
   std::array largest{largest_saturation_, stiffest_field_};
   ranks_.maximum(largest);
   largest_saturation_ = largest[0];

@@ -52,6 +52,7 @@ class Magnet {
   /// What a whole run keeps, given its spare fields and its drives' fields of one component.
   static double bytes(const Node& input, int spares, int scalars);
 
+  const std::vector<std::string>& warnings() const { return warnings_; }
   const Grid& grid() const { return grid_; }
   const Mesh& mesh() const { return mesh_; }
   const Storage& storage() const { return terms_; }
@@ -120,6 +121,7 @@ class Magnet {
   Coefficient<Real> material_damping_;
   Buffer<std::int64_t> region_sums_;
   double largest_saturation_ = 0, stiffest_field_ = 0, magnetic_layers_ = 1;
+  std::vector<std::string> warnings_;
   bool knows_m_ = false;
   std::int64_t evaluations_ = 0;
 };

@@ -19,6 +19,7 @@ class CellSimulation final : public Simulation {
       : input_(std::move(input)), ranks_(ranks), magnet_(input_, ranks), observer_(input_, magnet_, ranks) {}
 
   std::vector<std::string> describe() const override {
+    for (const std::string& warning : magnet_.warnings()) log::warning(warning);
     const Grid& grid = magnet_.grid();
     return {text(join(grid.cells, " x "), " cells of ", join(grid.spacing, " x "), " m, ",
                  input_["precision"].text, " precision, ", input_["demag"].flag() ? "with" : "without",
@@ -161,7 +162,8 @@ class CellSimulation final : public Simulation {
   void count_step(Leg& leg, double time) {
     time_ = time;
     found_.reset();
-    if (leg.count_step(time) || path_) leg.record(measure());
+    if (leg.count_step(time) || (path_ && Cadence::of(input_["output.series"]).enabled))
+      leg.record(measure());
   }
 
   void integrate(Leg& leg) {
