@@ -25,7 +25,6 @@ target_link_libraries(karpos_fft PUBLIC karpos_parallel PRIVATE ${fft_target})
 karpos_kernel_library(karpos_convolution
   convolution/convolution.cpp convolution/plan.cpp convolution/tensor.cpp convolution/transposition.cpp)
 target_link_libraries(karpos_convolution PUBLIC karpos_parallel)
-set_target_properties(karpos_convolution PROPERTIES EXCLUDE_FROM_ALL ON)  # built for those who link it
 
 karpos_library(karpos_run
   run/bench.cpp run/bench_report.cpp run/checkpoint.cpp run/clock.cpp run/compare.cpp

@@ -1,11 +1,12 @@
 #include "micromagnetics/module.hpp"
 
+#include <cmath>
+
 #include "base/text.hpp"
 #include "micromagnetics/cells/check.hpp"
 #include "micromagnetics/cells/keys.hpp"
 #include "micromagnetics/cells/simulation.hpp"
 #include "micromagnetics/llg3d/module.hpp"
-#include "parallel/backend.hpp"
 
 namespace karpos::micromagnetics {
 namespace {
@@ -20,17 +21,20 @@ std::vector<Benchmark> demag_benchmarks() {
   for (const auto& [cells, steps] : {Size{{128, 32, 1}, 1000}, Size{{256, 256, 4}, 10},
                                      Size{{128, 128, 128}, 1}, Size{{2048, 2048, 1}, 1}}) {
     for (const std::string precision : {"single", "double"}) {
-      const int length = Backend::is_gpu() ? std::max(steps, 50) : steps;
       all.push_back(
           {.name = text("demag ", join(cells, "x"), ' ', precision),
            .input = text(
                "{module: micromagnetics, precision: ", precision, ", mesh: {cells: [", join(cells, ", "),
                "], spacing: 4e-9}, material: {Ms: 8e5, A: 1.3e-11, alpha: 0.01}, ",
-               "field: {B: [0, 0.01, 0]}, output: {series: off}, stages: [{run: {dt: 2e-14, steps: ", length,
+               "field: {B: [0, 0.01, 0]}, output: {series: off}, stages: [{run: {dt: 2e-14, steps: ", steps,
                "}}]}"),
            // Four passes over the 6 reals of the spectrum, one over the tensor, and 16.5 reals of fields.
            .bytes_per_work = (precision == "single" ? 4 : 8) * (cells[2] == 1 ? 44.5 : 46.5),
-           .check = "my"});
+           .check = "my",
+           // Transforms of about 4.5 log2(n) operations a value, the product, and the local terms.
+           .flops_per_work =
+               4.5 * (6 * std::log2(cells[0]) + 12 * std::log2(cells[1]) + 24 * std::log2(cells[2])) +
+               (cells[2] == 1 ? 130 : 230)});
     }
   }
   return all;

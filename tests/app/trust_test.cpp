@@ -107,7 +107,8 @@ TEST_P(Trust, AStoredCheckpointResumes) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Modules, Trust,
-                         testing::Values(StoredRun{"cloverleaf"}, StoredRun{"hydro"}, StoredRun{"md"},
+                         testing::Values(StoredRun{"cells"}, StoredRun{"cloverleaf"}, StoredRun{"hydro"},
+                                         StoredRun{"md"},
                                          StoredRun{"lattice", "gauge.heatbath.configurations", 5, 30}),
                          testing::PrintToStringParamName());
 
