@@ -62,7 +62,7 @@ SweepAnalysis analyse(const std::string& sweep) {
     points.push_back(
         {input, job.swept_values(run), {{"m_average.0", 0}, {"m_average.1", 0}, {"m_average.2", -m}}});
   }
-  return module().analyse_sweep(points);
+  return module().find_model("llg3d")->analyse_sweep(points);
 }
 
 TEST(Curie, EachCurveOfASweepHasItsOwn) {
