@@ -64,8 +64,9 @@ struct Convolution<Real>::Parts {
   Buffer<convolution::LineStart> starts;
   Buffer<Real> row_spectrum, plane_spectrum;
   convolution::Rows<Real> rows;
-  convolution::Planes<Real> planes;
-  Workforce row_teams, plane_teams;
+  Workforce row_teams;
+  std::vector<std::pair<convolution::Planes<Real>, Workforce>> launches;
+  Buffer<std::byte> all_spread;
 
   Parts(const Block& block, Buffer<double> octant, const Communicator& ranks)
       : plans(block),
@@ -99,12 +100,31 @@ struct Convolution<Real>::Parts {
   }
 
   void plan_planes(const TeamLimits& limits) {
-    planes = convolution::Planes<Real>::of(plans, twiddles[1], twiddles[2], limits.fast_bytes);
+    using Planes = convolution::Planes<Real>;
+    Planes planes = Planes::of(plans, twiddles[1], twiddles[2], limits.fast_bytes);
     planes.spectrum = reinterpret_cast<Entry*>(plane_spectrum.data());
     planes.tensor = tensor.data();
-    plane_teams =
-        Workforce(transposition.own_waves(), divide_up(3 * planes.inner_halves * planes.inner_pitch, 4),
-                  planes.fast_bytes(), planes.slow_bytes(), limits);
+    const int count = transposition.own_waves(),
+              busy = divide_up(3 * planes.inner_halves * planes.inner_pitch, 4);
+    const std::size_t spread_bytes = planes.spread_size() * sizeof(Entry);
+    // A GPU's caches hold the spread planes of a film or a thin box, and no larger ones.
+    const bool are_few = count < (on_gpu ? 3 * processor_count() / 2 : processor_count());
+    const bool are_large = on_gpu && !plans.is_film() && spread_bytes > 3 * limits.fast_bytes;
+    if (spread_bytes <= limits.fast_bytes || !(are_few || are_large)) {
+      launches.emplace_back(planes, Workforce(count, busy, planes.fast_bytes(), spread_bytes, limits));
+      return;
+    }
+    all_spread = allocate<std::byte>("convolution::spread", count * spread_bytes);
+    planes.all_spread = reinterpret_cast<Entry*>(all_spread.data());
+    const auto line_slices = static_cast<int>(
+        std::min<std::size_t>(3 * planes.z_points, divide_up(spread_bytes, limits.fast_bytes)));
+    for (const auto phase : {Planes::spreading, Planes::multiplying, Planes::gathering}) {
+      const bool is_inner = phase == Planes::multiplying;
+      planes.phases = phase;
+      planes.slices = is_inner ? planes.parts : line_slices;
+      launches.emplace_back(planes, Workforce(count * planes.slices, is_inner ? busy : limits.threads,
+                                              is_inner ? planes.fast_bytes() : 0, 0, limits));
+    }
   }
 };
 
@@ -131,7 +151,8 @@ void Convolution<Real>::apply(const Real* field, const Real* weights, Real* resu
   parts.row_teams.template run<RowBounds>("convolution::rows",
                                           convolution::RowsForward<Real>{parts.rows, field, weights});
   parts.transposition.to_planes(parts.row_spectrum.data(), parts.plane_spectrum.data());
-  parts.plane_teams.template run<typename Parts::PlaneBounds>("convolution::planes", parts.planes);
+  for (const auto& [planes, teams] : parts.launches)
+    teams.template run<typename Parts::PlaneBounds>("convolution::planes", planes);
   parts.transposition.to_rows(parts.plane_spectrum.data(), parts.row_spectrum.data());
   parts.row_teams.template run<RowBounds>("convolution::rows_back",
                                           convolution::RowsBackward<Real>{parts.rows, result});
@@ -142,7 +163,7 @@ double Convolution<Real>::bytes(const Block& whole) {
   const auto [x, y, z] = convolution::Plans(whole);
   const double waves = round_up(x.length, pack_width<Real>);
   // A GPU may spread every plane at once, and a CPU spreads one for each thread.
-  const double spread = std::min(waves, on_gpu ? 300.0 : 16.0 * pack_width<Real>);
+  const double spread = std::min(waves, !on_gpu ? 16.0 * pack_width<Real> : z.points == 1 ? 300 : waves);
   return sizeof(Real) *
          (waves * (6.0 * y.points * z.points + 1.0 * tensor_components(whole) * y.length * z.length) +
           spread * 6 * y.halves() * y.length * z.points);

@@ -6,6 +6,9 @@
 // the fast area, where the inner passes and the product happen. In a box the inner passes are those along z,
 // and a part is some columns. In a film they are the rest of those along y, and a part is some blocks; a
 // small film needs no outer passes.
+//
+// Where that would leave processors idle, the three phases are launched in turn, each with its planes in
+// slices.
 #include "convolution/passes.hpp"
 
 namespace karpos::convolution {
@@ -20,12 +23,15 @@ struct Planes {
   const Real* tensor;  ///< [pack of x waves][component][z][y][lane]
   int y_points, y_length, y_halves, z_points, z_length;
   int parts, inner_halves, inner_pitch;
-  int outer_lines;  ///< Taken together.
+
+  enum Phase : int { spreading = 1, multiplying = 2, gathering = 4, all_phases = 7 };
+  int phases = all_phases, slices = 1;
+  Wave<T>* all_spread = nullptr;  ///< Takes the place of the slow areas if the phases are apart.
 
   /// Chooses the cut for a fast area of this size. The pointers are left unset.
   static Planes of(const Plans& plans, const Buffer<Wave<Real>>& y_twiddles,
                    const Buffer<Wave<Real>>& z_twiddles, std::size_t fast_bytes) {
-    const auto& [x, y, z] = plans;
+    const Plan &y = plans.y, &z = plans.z;
     const auto fits = [&](std::int64_t values) { return Area<T>::bytes(3 * values) <= fast_bytes; };
     Planes planes{.y_points = y.points,
                   .y_length = y.length,
@@ -33,8 +39,7 @@ struct Planes {
                   .z_points = z.points,
                   .z_length = z.length,
                   .parts = 1,
-                  .inner_halves = plans.is_film() ? y.halves() : z.halves(),
-                  .outer_lines = on_gpu ? 3 * z.points : 1};
+                  .inner_halves = plans.is_film() ? y.halves() : z.halves()};
     int outer_passes = plans.is_film() ? 0 : y.pass_count();
     if (plans.is_film() && y.pass_count() > 2 && !fits(y.halves() * y.length)) {
       planes.inner_halves = 1;
@@ -57,23 +62,26 @@ struct Planes {
   KARPOS_INLINE int outer_pitch() const { return y_length + (on_gpu ? 0 : 3); }
 
   std::size_t fast_bytes() const { return Area<T>::bytes(std::size_t{3} * inner_halves * inner_pitch); }
-  std::size_t slow_bytes() const {
-    return outer.count == 0 ? 0 : sizeof(Wave<T>) * 3 * z_points * y_halves * outer_pitch();
+  KARPOS_INLINE int spread_size() const {
+    return outer.count == 0 ? 0 : 3 * z_points * y_halves * outer_pitch();
   }
 
   KARPOS_INLINE void operator()(const Team& team, int task, std::byte* fast, std::byte* slow) const {
     const bool is_film = z_points == 1, has_outer = outer.count > 0;
-    Wave<T>*const plane = spectrum + std::int64_t{task} * 3 * z_points * y_points,
-                  *const spread = reinterpret_cast<Wave<T>*>(slow);
-    const Real* const own_tensor =
-        tensor + std::int64_t{task} * (is_film ? 4 : 6) * z_length * y_length * width;
+    const std::int64_t number = task / slices;
+    const Interval lines = Interval::share(3 * z_points, slices, task % slices),
+                   own_parts = Interval::share(parts, slices, task % slices);
+    Wave<T>* const plane = spectrum + number * 3 * z_points * y_points;
+    Wave<T>* const spread =
+        phases == all_phases ? reinterpret_cast<Wave<T>*>(slow) : all_spread + number * spread_size();
+    const Real* const own_tensor = tensor + number * (is_film ? 4 : 6) * z_length * y_length * width;
     const Area<T> area{reinterpret_cast<Wave<T>*>(fast), inner_pitch};
     const int row = y_halves * outer_pitch(), part_length = y_length / parts;
     const Interval middle{1, inner.count - 1};
 
-    if (is_film) prefetch_together(team, own_tensor, sizeof(T) * 4 * y_length);
-    if (has_outer) take_outer_passes<true>(team, plane, spread);
-    for (int part = 0; part < parts; ++part) {
+    if (is_film && phases == all_phases) prefetch_together(team, own_tensor, sizeof(T) * 4 * y_length);
+    if (has_outer && (phases & spreading) != 0) take_outer_passes<true>(team, plane, spread, lines);
+    for (int part = own_parts.begin; part < own_parts.end && (phases & multiplying) != 0; ++part) {
       for (int y_half = 0; y_half < (has_outer ? y_halves : 1); ++y_half) {
         const Source<T> source =
             has_outer ? Source<T>{spread + y_half * outer_pitch() + part * part_length, z_points * row,
@@ -87,17 +95,19 @@ struct Planes {
         take_first_pass<false>(team, inner, source, area, 3, inner_halves, line_part);
       }
     }
-    if (has_outer) take_outer_passes<false>(team, plane, spread);
+    if (has_outer && (phases & gathering) != 0) take_outer_passes<false>(team, plane, spread, lines);
   }
 
   template <bool is_forward>
-  KARPOS_INLINE void take_outer_passes(const Team& team, Wave<T>* plane, Wave<T>* spread) const {
-    for (int line = 0; line < 3 * z_points; line += outer_lines) {
+  KARPOS_INLINE void take_outer_passes(const Team& team, Wave<T>* plane, Wave<T>* spread,
+                                       const Interval lines) const {
+    const int together = on_gpu ? lines.size() : 1;
+    for (int line = lines.begin; line < lines.end; line += together) {
       const Source<T> source{plane + line * y_points, y_points, 1, y_points};
       const Area<T> area{spread + line * y_halves * outer_pitch(), outer_pitch(), false};
-      if constexpr (is_forward) take_first_pass<true>(team, outer, source, area, outer_lines, y_halves);
-      take_passes<is_forward>(team, outer, {1, outer.count}, area, outer_lines * y_halves);
-      if constexpr (!is_forward) take_first_pass<false>(team, outer, source, area, outer_lines, y_halves);
+      if constexpr (is_forward) take_first_pass<true>(team, outer, source, area, together, y_halves);
+      take_passes<is_forward>(team, outer, {1, outer.count}, area, together * y_halves);
+      if constexpr (!is_forward) take_first_pass<false>(team, outer, source, area, together, y_halves);
     }
   }
 

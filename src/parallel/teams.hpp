@@ -144,7 +144,7 @@ class Workforce {
         bytes_each_(slow_bytes_ + (scratch_bytes_ > 0 ? 0 : round_up<std::size_t>(fast_bytes, 128))) {
     const int resident = on_gpu ? processor_count() * (2 * limits.threads / threads_)
                                 : std::max(1, processor_count() / threads_);
-    teams_ = bytes_each_ == 0 ? tasks : std::min(tasks, resident);
+    teams_ = on_gpu && bytes_each_ == 0 ? tasks : std::min(tasks, resident);
     memory_ = allocate<std::byte>("teams::areas", teams_ * bytes_each_);
   }
 

@@ -114,7 +114,8 @@ TEST(ConvolutionParallel, MatchesADirectSumOnAnyMesh) {
 
 TEST(ConvolutionParallel, TakesLinesTooLongForScratchAndLargePrimes) {
   Dice dice(71);
-  for (const Extent& points : {Extent{6007, 2, 1}, {2, 2048, 1}, {1, 4099, 1}, {2, 1, 1031}, {127, 3, 13}})
+  for (const Extent& points :
+       {Extent{6007, 2, 1}, {2, 2048, 1}, {1, 4099, 1}, {2, 1, 1031}, {127, 3, 13}, {3, 50, 45}})
     compare_shape(dice, points, {});
 }
 
