@@ -35,8 +35,8 @@ using DynamicsParallel = Dynamics;
 const Settings one_spin{"mesh={cells: [1, 1, 1], spacing: [10e-9, 10e-9, 2e-9]}", "demag=false"};
 
 const Settings all_at_once{"mesh={cells: [7, 5, 3], spacing: 3e-9, periodic: [true, true, false]}",
-                           "material={Ms: 8e5, A: 1e-11, alpha: 0.3, Ku: 3e5, Ku_axis: [0, 0, 1], K1: 4e4, "
-                           "D_interface: 1e-3, D_bulk: 1e-3}",
+                           ("material={Ms: 8e5, A: 1e-11, alpha: 0.3, Ku: 3e5, Ku_axis: [0, 0, 1], K1: 4e4, "
+                            "D_interface: 1e-3, D_bulk: 1e-3}"),
                            "geometry=i + j != 3",
                            "regions.top={shape: k == 2, material: {Ms: 5e5, gamma0: 2e5}}",
                            "initial={random: true}",
@@ -182,8 +182,8 @@ TEST_F(Dynamics, FreeSpinsFollowBoltzmannsLaw) {
               "initial.m=[0, 0, 1]",
               text("material={Ms: 8e5, alpha: ", stage.ends_with("double") ? 0.5 : 1, '}'),
               "field.H=[0, 0, 4e3*(j == 0) + 1.2e4*(j == 1)]",
-              "regions={weak: {shape: j == 0}, strong: {shape: j == 1}, axial: {shape: j == 2, material: "
-              "{Ku: 1e4, Ku_axis: [0, 0, 1]}}}",
+              ("regions={weak: {shape: j == 0}, strong: {shape: j == 1}, axial: {shape: j == 2, material: "
+               "{Ku: 1e4, Ku_axis: [0, 0, 1]}}}"),
               "stages=[{run: {time: 15e-9, dt: 2e-12}}]", "output.series.steps=25"});
     const auto late_mean = [&](const std::string& name) {
       const auto values = column(name);

@@ -46,9 +46,10 @@ TEST(TermsParallel, EveryFieldIsTheGradientOfItsEnergy) {
   Dice dice(73);
   for (int trial = 0; trial < 8; ++trial) {
     const Settings set{
-        "material={Ms: 8e5 + 1e4*i, A: 1.3e-11 + 1e-12*j, Ku: 5e5, Ku2: 1e5 + 1e4*k, Ku_axis: [1, j, 2], K1: "
-        "4e4, K2: -9e4, "
-        "cubic_axes: [[cos(i), sin(i), 0], [0, 0, 1]], D_interface: 3e-3, D_bulk: 1e-3 * (j - 1.5)}",
+        ("material={Ms: 8e5 + 1e4*i, A: 1.3e-11 + 1e-12*j, Ku: 5e5, Ku2: 1e5 + 1e4*k, Ku_axis: [1, j, 2], "
+         "K1: "
+         "4e4, K2: -9e4, "
+         "cubic_axes: [[cos(i), sin(i), 0], [0, 0, 1]], D_interface: 3e-3, D_bulk: 1e-3 * (j - 1.5)}"),
         "mesh.cells=[5, 4, 3]",
         "geometry=i + j + k != 4",
         "regions={top: {shape: {layers: [2, 2]}, material: {Ms: 4e5, D_interface: 1e-3}}}",

@@ -259,7 +259,7 @@ Buffer<double> demag_tensor(const Mesh& mesh, double scale, const Communicator& 
   const Block& block = mesh.block;
   const Vector<double> cell = 1 / std::ranges::max(mesh.spacing) * to_vector(mesh.spacing);
   const double cell_volume = cell.x * cell.y * cell.z;
-  const auto octant = allocate<double>("demag::tensor", tensor_components(block) * volume(block.extent()));
+  auto octant = allocate<double>("demag::tensor", tensor_components(block) * volume(block.extent()));
   // Flat cells lose more digits in the exact formula, and so leave it sooner.
   const SampleTensor kernel{.block = block,
                             .cell = cell,

@@ -66,7 +66,7 @@ struct Grid {
     const std::int64_t rows = std::int64_t{count[1]} * count[2];
     const int tasks = static_cast<int>(std::clamp<std::int64_t>(size() >> 16, 1, 64));
     for_each_task(tasks, [&](int task) {
-      const Work own = work;
+      const Work own = work;  // NOLINT(performance-unnecessary-copy-initialization): expressions have state
       Point point{.spacing = spacing};
       const auto move_to = [&](int axis, std::int64_t local) {
         const std::int64_t index = first[axis] + local;

@@ -99,7 +99,7 @@ double Magnet<Real>::bytes(const Node& input, int spares, int scalars) {
 
 template <class Real>
 Field<Real> Magnet<Real>::uploaded(const CellValues& values) const {
-  const Field<Real> field("magnet::material", terms_.scalars);
+  Field<Real> field("magnet::material", terms_.scalars);
   const auto host = Kokkos::create_mirror_view(field.storage);
   Kokkos::deep_copy(host, 0);
   const Grid box = grid_.with_ghosts();

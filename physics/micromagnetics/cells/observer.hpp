@@ -96,9 +96,9 @@ class Observer {
   }
 
   Picture picture() const {
-    std::vector<Picture> parts;
+    std::array<Picture, 3> parts;
     for (int axis = 0; axis < 3; ++axis)
-      parts.push_back(middle_plane("Final m", magnet_.m(), axis, magnet_.mesh(), ranks_));
+      parts[axis] = middle_plane("Final m", magnet_.m(), axis, magnet_.mesh(), ranks_);
     Picture wheel = parts.front();
     wheel.shows_directions = true;
     wheel.values.resize(3 * wheel.values.size());

@@ -95,7 +95,7 @@ KARPOS_INLINE T presence(const Vector<T>& m) {
 template <class T>
 KARPOS_INLINE Vector<T> unit_or_zero(const Vector<T>& vector) {
   const T squared = dot(vector, vector);
-  return (select(squared == T(0), T(0), inverse_sqrt(squared)) + (squared - squared)) * vector;
+  return (select(squared == T(0), T(0), inverse_sqrt(squared)) + T(0) * squared) * vector;
 }
 
 /// Where a pack of cells is, and its m.
