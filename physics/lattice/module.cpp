@@ -122,8 +122,8 @@ std::vector<Benchmark> benchmarks() {
   for (const char* method : {"bicgstab", "multigrid"}) {
     cases.push_back({.name = text("heat bath and ", method, " 8^4"),
                      .input = text(quark, method, '}'),
-                     .check = "residual",
-                     .check_slack = 1e-10});
+                     .check = "correlators.pion",
+                     .check_tolerance = 1e-7});
   }
   return cases;
 }

@@ -81,8 +81,9 @@ std::vector<Path> gauge_files(const Node& input) {
   if (!input.has("gauge.files")) return {};
   const Node& given = input["gauge.files"];
   std::vector<Path> files = given.is_list() ? std::vector<Path>() : matching_files(given.file());
-  // MILC leaves a description beside each field.
-  std::erase_if(files, [](const Path& file) { return file.extension() == ".info"; });
+  // MILC leaves a description beside each field, and a file is partial while Karpos writes it.
+  std::erase_if(
+      files, [](const Path& file) { return file.extension() == ".info" || file.extension() == ".partial"; });
   for (const Node& item : given.children) files.push_back(item.file());
   if (files.empty()) refuse(given.location, text("no file matches '", given.file().string(), "'"));
   return files;

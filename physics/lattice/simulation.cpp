@@ -71,12 +71,18 @@ class LatticeRun final : public Simulation {
   }
 
   void begin_stage(const Node& /*stage*/, const Clock& clock) override {
+    if (clock.step > total_steps() && files_.empty())
+      refuse(input_["gauge.heatbath.configurations"].location,
+             "cannot resume: the run has made more configurations than this");
+    marks_.resize(std::max<std::size_t>(marks_.size(), skipped_steps));
     double seen = 0;
-    for (const Path& file : std::span(files_).first(std::min<std::size_t>(clock.step, files_.size())))
-      seen = with_file(seen, file);
-    marks_.resize(2);
+    for (std::int64_t step = 0; step < std::min(clock.step, std::ssize(files_)); ++step) {
+      seen = with_file(seen, step);
+      if (was_skipped(step)) log::warning(text("'", files_[step].string(), "' was skipped, and stays out"));
+    }
     if (seen != marks_[files_so_far])
       throw input_error("cannot resume: 'gauge.files' no longer starts with the files that were measured");
+    has_field_ = files_.empty() || clock.step > std::ssize(marks_) - skipped_steps;
     if (is_in_reals_) field_.set_reals(reals_);
   }
 
@@ -95,25 +101,26 @@ class LatticeRun final : public Simulation {
         can_repeat_ = error.status() != Exit::resource_failure;
         throw;
       }
-      marks_ = {files_.empty() ? 0 : with_file(marks_[files_so_far], files_[step]), 0};
+      if (!files_.empty()) marks_[files_so_far] = with_file(marks_[files_so_far], step);
+      marks_[is_updated] = 0;
       if (leg.count_step(0)) leg.record(measure());
       if (awaits_saving_) break;
     }
     if (leg.clock().step < total_steps()) return;
-    if (ensemble_.size() == 0)
-      throw files_.empty() ? numerical_error("lattice: no configuration could be solved")
-                           : input_error("none of the files could be used");
+    if (!has_field_) throw input_error("none of the files could be used");
     leg.end_stage();
   }
 
+  std::string shortfall() const override {
+    return ensemble_.size() == 0 ? "lattice: no configuration could be solved" : "";
+  }
   bool can_repeat_step() const override { return can_repeat_; }
 
   std::vector<Column> columns() const override {
     return {{"plaquette", "Plaquette"}, {"link_trace"}, {"iterations"}, {"residual"}};
   }
   std::vector<double> measure() override {
-    const bool has_field = files_.empty() || ensemble_.size() > 0;
-    return has_field ? latest_ : std::vector<double>(latest_.size(), NAN);
+    return has_field_ ? latest_ : std::vector<double>(latest_.size(), NAN);
   }
   double work_per_step() const override { return static_cast<double>(volume_of(layout().extents)); }
   std::vector<Table> tables() override { return {ensemble_.table()}; }
@@ -136,8 +143,13 @@ class LatticeRun final : public Simulation {
  private:
   enum Latest { plaquette, link_trace, iterations, residual };
 
-  /// A checksum of the files that are done; and 1 if the step that was left unfinished has updated the field.
-  enum Mark { files_so_far, is_updated };
+  /// A checksum of the files that are done; 1 if the step that was left unfinished has updated the field; and
+  /// then the steps whose files were skipped.
+  enum Mark { files_so_far, is_updated, skipped_steps };
+
+  bool was_skipped(std::int64_t step) const {
+    return std::binary_search(marks_.begin() + skipped_steps, marks_.end(), static_cast<double>(step));
+  }
 
   void save_field(const Path& stem) const {
     const Node* wanted = input_.find("output.gauge");
@@ -163,8 +175,10 @@ class LatticeRun final : public Simulation {
 
   /// More files may be added, but those that were measured must stay the first. A file's own checksum tells
   /// it best.
-  double with_file(double so_far, const Path& file) const {
+  double with_file(double so_far, std::int64_t step) const {
+    const Path& file = files_[step];
     std::string mark = file.filename().string();
+    if (was_skipped(step)) return text_checksum(mark, static_cast<std::uint32_t>(so_far));
     try {
       const GaugeHeader header = read_gauge_header(file, layout().extents);
       mark += header.checksums ? join(*header.checksums, " ")
@@ -208,6 +222,7 @@ class LatticeRun final : public Simulation {
                                         ", but its links have ", exact_digits(found)));
     }
     field_ = std::move(loaded);
+    has_field_ = true;
     note(traces);
   }
 
@@ -217,6 +232,7 @@ class LatticeRun final : public Simulation {
     } catch (const Error& error) {
       if (!input_["gauge.skip_bad"].flag() || error.status() != Exit::bad_input) throw;
       log::warning(error.cause() + "; it is skipped");
+      marks_.push_back(static_cast<double>(step));
       return std::nullopt;
     }
     log::info(text("configuration ", step, " is '", files_[step].string(), "'"));
@@ -287,7 +303,7 @@ class LatticeRun final : public Simulation {
   std::optional<Sites> sites_;
   std::optional<PropagatorSolver> solver_;
   std::vector<double> latest_{1, 1, 0, 0}, marks_{0, 0};
-  bool can_repeat_ = false, awaits_saving_ = false;
+  bool has_field_ = false, can_repeat_ = false, awaits_saving_ = false;
 
   /// The links on their way to or from a checkpoint.
   std::vector<double> reals_;

@@ -23,7 +23,7 @@ std::vector<Benchmark> benchmarks() {
                        // Each pair within the cut-off, once: 27 an atom of 25 operations, or 95 of 33.
                        .flops_per_work = example == "melt" ? 675.0 : 3135.0,
                        // The minimiser takes another path at the slightest difference.
-                       .check_slack = example == "bilayer" ? 5.0 : 0});
+                       .check_tolerance = example == "bilayer" ? 0.02 : 1e-8});
     }
   };
   add("melt", "32k", {"stages.0.run.steps=100"});

@@ -91,9 +91,9 @@ std::vector<Benchmark> benchmarks() {
                      .input = text("{module: linear_system, matrix: {poisson: [", points, ", ", points, ", ",
                                    points, "], ", matrix, "}, solver: {", solver, "}}"),
                      .bytes_per_work = bytes,
-                     .check = "residual",
+                     .check = "solution_norm",
                      .flops_per_work = bytes > 0 ? 26.0 : 0,
-                     .check_slack = 1e-8};
+                     .check_tolerance = 1e-6};
   };
   const std::string jumps = "coefficient: '10^(2*sin(7*floor(x/10) + 13*floor(y/10)^2 + 29*floor(z/10)^3))'",
                     smooth = "coefficient: '1.5 + sin(x/9 + y/7 + z/5)/3'",

@@ -140,15 +140,16 @@ class CommandLine {
   }
 
   void run_compare() const {
-    print([&] {
+    ranks_.on_root([&] {
       const Comparison comparison(files_);
       for (const std::string& file : files_) {
         if (html_file_ && std::filesystem::weakly_canonical(*html_file_) == std::filesystem::canonical(file))
           throw input_error(text("the page would replace the report '", file, "'; choose another --html"));
       }
       if (html_file_) write_atomically(*html_file_, comparison.as_html());
-      for (const std::string& line : comparison.disagreements()) log::warning(line);
-      return comparison.as_text();
+      std::cout << comparison.as_text() << std::flush;
+      if (const auto lines = comparison.disagreements(); !lines.empty())
+        throw numerical_error(join(lines, "\n  "));
     });
   }
 

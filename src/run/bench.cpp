@@ -67,7 +67,12 @@ class Trial {
 
   double measure(const std::string& name) const {
     const auto columns = simulation_->columns();
-    return simulation_->measure().at(std::ranges::find(columns, name, &Column::name) - columns.begin());
+    if (const auto column = std::ranges::find(columns, name, &Column::name); column != columns.end())
+      return simulation_->measure().at(column - columns.begin());
+    const Results results = simulation_->results();
+    const auto& value = results.at(std::ranges::find(results, name, &Result::name) - results.begin()).value;
+    const auto* list = std::get_if<std::vector<double>>(&value);
+    return list != nullptr ? std::accumulate(list->begin(), list->end(), 0.0) : std::get<double>(value);
   }
 
   std::int64_t length, steps = 0;
@@ -100,7 +105,7 @@ BenchReport::Case time_benchmark(const Input& input, const Benchmark& benchmark,
   trial->run(warming);
   timed.check = trial->measure(benchmark.check);
   timed.check_steps = trial->is_whole() ? 0 : trial->steps;
-  timed.tolerance = benchmark.check_slack + (timed.is_double ? 1e-8 : 1e-3) * std::abs(*timed.check);
+  timed.tolerance = std::max(benchmark.check_tolerance, timed.is_double ? 0 : 1e-3) * std::abs(*timed.check);
 
   std::vector<double> seconds;
   while (std::ssize(seconds) < (trial->is_whole() ? timed_whole_runs : timed_repeats)) {

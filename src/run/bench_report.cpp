@@ -83,6 +83,7 @@ BenchReport BenchReport::read(const Path& file) {
           if (depth > deepest) throw input_error("it is nested too deeply");
           return true;
         });
+    if (!report.is_object()) throw input_error("it holds no 'format' and 'cases'");
     if (report.at("format") != bench_format) throw input_error(text("it has format ", report["format"]));
     BenchReport read{.version = report.at("version"),
                      .backend = report.at("backend"),

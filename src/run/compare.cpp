@@ -103,7 +103,9 @@ Comparison::Rows Comparison::case_rows() const {
       if (report > 0 && first != nullptr) cell += " x" + rounded_digits(timed->rate / first->rate, 3);
     }
     const auto agrees = line.agrees();
-    row.insert(row.end(), {percent(portability(line)), !agrees ? "" : *agrees ? "agree" : "DISAGREE"});
+    row.insert(row.end(), {percent(portability(line)), !agrees   ? "not compared"
+                                                       : *agrees ? "agree"
+                                                                 : "DISAGREE"});
   }
   return rows;
 }
@@ -151,8 +153,10 @@ std::string Comparison::as_html() const {
   std::string body;
   for (const std::string& warning : disagreements()) body += html::preformatted("warning: " + warning);
   body += html::heading("Machines") + html::table(machine_rows());
-  body += html::heading("Rates") + html::table(case_rows()) + html::heading("Roofline");
-  for (std::size_t report = 0; report < reports_.size(); ++report) body += roofline(report);
+  body += html::heading("Rates") + html::table(case_rows());
+  std::string rooflines;
+  for (std::size_t report = 0; report < reports_.size(); ++report) rooflines += roofline(report);
+  if (!rooflines.empty()) body += html::heading("Roofline") + rooflines;
   for (auto line = lines_.begin(); line != lines_.end(); ++line) {
     if (line == lines_.begin() || line[-1].module != line->module) body += html::heading(line->module);
     body += bars(*line);

@@ -9,7 +9,13 @@ namespace karpos {
 namespace {
 
 void gather_files(const Node& node, std::vector<Path>& files) {
-  if (const auto* file = std::get_if<Path>(&node.value)) files.push_back(*file);
+  if (const auto* file = std::get_if<Path>(&node.value)) {
+    files.push_back(*file);
+    if (!exists(*file)) {  // it may be a pattern
+      for (const Path& match : matching_files(*file))
+        files.push_back(std::filesystem::weakly_canonical(match));
+    }
+  }
   for (const Node& child : node.children) gather_files(child, files);
 }
 

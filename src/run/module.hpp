@@ -32,10 +32,12 @@ struct Benchmark {
   /// machine, or all of that stage if it has no set length.
   std::string input;
   double bytes_per_work = 0;  ///< The least memory traffic that the work allows; 0 if not known.
-  std::string check;          ///< A column of the series whose value shows that the answer is right.
+  /// A column of the series, or a result, whose value shows that the answer is right. A list is added up.
+  std::string check;
   std::vector<std::string> assignments;  ///< As for `--set`.
   double flops_per_work = 0;             ///< 0 if not known.
-  double check_slack = 0;                ///< By how much back ends may differ in the check, beyond rounding.
+  double check_tolerance =
+      1e-8;  ///< Relative, between back ends. It is at least 1e-3 below double precision.
 };
 
 /// A case of `karpos bench` that is one kernel, in single precision.

@@ -33,6 +33,40 @@ TEST_F(EnsembleParallel, FilesComeInNumericalOrderAndABadOneStopsTheRunUnlessItI
   EXPECT_EQ(rows[3][3], plaquettes[100]);
 }
 
+TEST_F(EnsembleParallel, ASkippedFileMayBeMendedAndOneBeingWrittenIsPassedOver) {
+  const std::string field = saved_field("{format: nersc}", 1);
+  const std::string yaml = text("module: lattice\ngauge: {skip_bad: true, files: ", scratch / "cfg.*", '}');
+  scratch.write("cfg.1", field);
+  scratch.write("cfg.2", field.substr(0, field.size() / 2));
+  scratch.write("cfg.3.partial", "BEGIN");
+  run(lattice::module(), yaml, scratch / "grown");
+  EXPECT_EQ(number(read_summary(scratch / "grown")["steps"]), 2);
+  scratch.write("cfg.2", field);
+  scratch.write("cfg.3", field);
+  run(lattice::module(), yaml, scratch / "grown", {.resume = true});
+  EXPECT_EQ(number(read_summary(scratch / "grown")["results.configurations"]), 2);
+}
+
+TEST_F(EnsembleParallel, NoRunReplacesTheFieldsThatItReadsOrUndoesConfigurations) {
+  const std::string saving = generated + "output: {gauge: {format: nersc, each: true}}";
+  run(lattice::module(), saving, folder);
+  const std::string reading = text("module: lattice\ngauge: {files: ", folder / "fields/*", '}');
+  EXPECT_THAT(failure_of([&] { run(lattice::module(), reading, folder, {.overwrite = true}); }).what(),
+              HasSubstr("its own input"));
+  const RunOptions fewer{.set = {"gauge.heatbath.configurations=2"}, .resume = true};
+  EXPECT_THAT(failure_of([&] { run(lattice::module(), saving, folder, fewer); }).what(),
+              HasSubstr("more configurations"));
+  EXPECT_EQ(read_tree(folder / "fields").size(), 3U);
+}
+
+TEST_F(EnsembleParallel, WithNoSolveThatConvergesItFailsButKeepsItsFields) {
+  const RunOptions hopeless{
+      .set = {"solver={max_iterations: 1, skip_unsolved: true}", "output.gauge={format: nersc, each: true}"}};
+  EXPECT_EQ(failure_of([&] { run(lattice::module(), generated, folder, hopeless); }).status(),
+            Exit::numerical_failure);
+  EXPECT_EQ(read_tree(folder / "fields").size(), 3U);
+}
+
 TEST_F(EnsembleParallel, AnEnsembleResumesByteForByte) {
   const std::string yaml = R"(module: lattice
 gauge: {extents: [4, 4, 2, 6], heatbath: {beta: 5.7, thermalization: 2, configurations: 3, separation: 2}}
