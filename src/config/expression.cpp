@@ -51,6 +51,8 @@ struct Expression::Compiled {
     parser.DefineFun("floor", static_cast<double (*)(double)>(std::floor));
     parser.DefineFun("ceil", static_cast<double (*)(double)>(std::ceil));
     parser.DefineFun("erf", static_cast<double (*)(double)>(std::erf));
+    parser.DefineFun(
+        "sinc", +[](double angle) { return angle == 0 ? 1 : std::sin(angle) / angle; });
     parser.DefineVar("t", &point.time);
     for (int axis = 0; axis < 3; ++axis) {
       parser.DefineVar(position_names[axis], &point.position[axis]);
@@ -99,6 +101,12 @@ Expression::Expression(const std::string& formula, std::shared_ptr<const Constan
     varies_in_time_ = used.contains("t");
     if (used.empty()) formula_.clear();
   } catch (const mu::ParserError& error) {
+    // muparser takes an unknown function for a variable, and stumbles on its bracket.
+    const std::string_view before =
+        trim(std::string_view(formula_).substr(0, formula_.rfind('(', error.GetPos())));
+    const std::string name(std::find_if_not(before.rbegin(), before.rend(), is_word).base(), before.end());
+    if (error.GetCode() == mu::ecUNEXPECTED_PARENS && error.GetToken() == "(" && !name.empty())
+      throw std::invalid_argument(text("'", name, "' is not a function"));
     throw std::invalid_argument(error.GetMsg());
   }
   compiled_.reset();

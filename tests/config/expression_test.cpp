@@ -23,6 +23,7 @@ TEST(Expression, FollowsTheUsualMathematics) {
   EXPECT_EQ(compile("pi")({}), std::numbers::pi);
   EXPECT_EQ(compile("-2^2")({}), -4);
   EXPECT_EQ(compile("2**3^2")({}), 512);
+  EXPECT_DOUBLE_EQ(compile("sinc(0) + sinc(pi/2)")({}), 1 + 2 / std::numbers::pi);
   EXPECT_EQ(compile("1/2")({}), 0.5);
   EXPECT_DOUBLE_EQ(compile("log(exp(2)) + log10(100) + floor(-0.5) + ceil(0.5) + erf(0) + sign(-3)")({}), 3);
   EXPECT_DOUBLE_EQ(compile("atan2(1, 0) + max(1, 2) + min(1, 2) + abs(-1)")({}), std::numbers::pi / 2 + 4);
@@ -40,6 +41,8 @@ TEST(Expression, RefusesWhatWouldBeMisread) {
   for (const char* formula : {"1,5", "x=2", "x = 2 ? 1 : 0", "widht", "sin(", "", "2 3", "_pi", "\"a\""}) {
     EXPECT_THROW(compile(formula), std::invalid_argument) << formula;
   }
+  EXPECT_THAT([] { compile("1 + mod(x, 2)"); },
+              testing::ThrowsMessage<std::invalid_argument>(testing::HasSubstr("'mod' is not a function")));
   EXPECT_THROW(compile(std::string(5000, '(')), std::invalid_argument);
 }
 

@@ -30,7 +30,7 @@ class Dynamics : public MagnetTest {
     return std::lerp(values.at(at - 1), values.at(at), sign[at - 1] / (sign[at - 1] - sign[at]));
   }
 };
-using DynamicsParallel = Dynamics;
+using MagnetDynamicsParallel = Dynamics;
 
 const Settings one_spin{"mesh={cells: [1, 1, 1], spacing: [10e-9, 10e-9, 2e-9]}", "demag=false"};
 
@@ -62,7 +62,7 @@ TEST_F(Dynamics, StandardProblem4MatchesOommf) {
   expect_curve(curve, 1e-2);
 }
 
-TEST_F(DynamicsParallel, TheSStateIsOommfsCellByCell) {
+TEST_F(MagnetDynamicsParallel, TheSStateIsOommfsCellByCell) {
   const Path state = reference_file("micromagnetics/cases/sp4_s_state_128x32.omf");
   KARPOS_REQUIRE_REFERENCE(state)
   const std::string problem = magnet_example("standard_problem_4");
@@ -87,7 +87,7 @@ TEST_F(Dynamics, StandardProblem5MatchesOommf) {
               Pointwise(DoubleNear(1e-4), Triple{-0.234729, -0.094460, 0.022881}));
 }
 
-TEST_F(DynamicsParallel, DmiTiltsAnEdge) {
+TEST_F(MagnetDynamicsParallel, DmiTiltsAnEdge) {
   const Settings wire{"mesh={cells: [200, 1, 1], spacing: [0.5e-9, 1e-9, 1e-9]}", "geometry=1",
                       "initial.m=[0, 0, 1]",
                       "regions={first: {shape: i == 0}, tenth: {shape: i == 10}, last: {shape: i == 199}}"};
@@ -99,7 +99,7 @@ TEST_F(DynamicsParallel, DmiTiltsAnEdge) {
   EXPECT_NEAR(number(results["energy.total"]), -1.970487e-21, 2e-26);
 }
 
-TEST_F(DynamicsParallel, TheSkyrmionMatchesOommf) {
+TEST_F(MagnetDynamicsParallel, TheSkyrmionMatchesOommf) {
   const Node results = simulate({}, magnet_example("skyrmion"));
   EXPECT_NEAR(number(results["m.2"]), 0.581705, 1e-4);
   EXPECT_NEAR(number(results["skyrmion_number"]), -0.909, 0.01);
@@ -116,7 +116,7 @@ TEST_F(DynamicsParallel, TheSkyrmionMatchesOommf) {
   EXPECT_NEAR(std::lerp(radius(35), radius(36), mz(35) / (mz(35) - mz(36))), 21.891, 0.02);
 }
 
-TEST_F(DynamicsParallel, OneSpinFollowsTheClosedForm) {
+TEST_F(MagnetDynamicsParallel, OneSpinFollowsTheClosedForm) {
   for (const std::string method : {"", ", dt: 1e-14"}) {
     const Node results = simulate(one_spin + Settings{"field.H=[0, 0, 1e5]", "output.series=true",
                                                       "stages=[{run: {time: 2e-10" + method + "}}]"});
@@ -141,7 +141,7 @@ TEST_F(Dynamics, StepsLandOnOutputsAndOnTheEdgesOfAPulse) {
   }
 }
 
-TEST_F(DynamicsParallel, AFieldInSpaceAndTimeIsTheSameHoweverItIsWritten) {
+TEST_F(MagnetDynamicsParallel, AFieldInSpaceAndTimeIsTheSameHoweverItIsWritten) {
   const auto with = [&](const std::string& field) {
     return triple_of(simulate(
         {twisted_start, "field.B=[0, 0, " + field + "]", "stages=[{run: {steps: 10, dt: 1e-14}}]"})["m"]);
@@ -195,7 +195,7 @@ TEST_F(Dynamics, FreeSpinsFollowBoltzmannsLaw) {
   }
 }
 
-TEST_F(DynamicsParallel, ACurrentDrivesTheWallAtOommfsSpeed) {
+TEST_F(MagnetDynamicsParallel, ACurrentDrivesTheWallAtOommfsSpeed) {
   const double current = -100 * 1.602176634e-19 * 8e5 * 1.09 / (0.5 * 9.2740100783e-24);
   for (const Settings& set : {Settings{},
                               {"mesh.cells=[1, 400, 1]", "initial.wall.axis=y",
@@ -205,7 +205,7 @@ TEST_F(DynamicsParallel, ACurrentDrivesTheWallAtOommfsSpeed) {
   }
 }
 
-TEST_F(DynamicsParallel, ASingleDomainSwitchesAtStonerAndWohlfarthsField) {
+TEST_F(MagnetDynamicsParallel, ASingleDomainSwitchesAtStonerAndWohlfarthsField) {
   // At 45 degrees to the axis, it switches at half of 2 Ku / Ms.
   const Node results =
       simulate(one_spin +
@@ -226,7 +226,7 @@ TEST_F(Dynamics, TheHysteresisExampleSwitchesItsLayersInTurn) {
   EXPECT_THAT(read_file(scratch / "a/report.html"), HasSubstr("Hysteresis loop"));
 }
 
-TEST_F(DynamicsParallel, TheMinimiserRepeatsAndStopsOnTheLargestTorque) {
+TEST_F(MagnetDynamicsParallel, TheMinimiserRepeatsAndStopsOnTheLargestTorque) {
   // One stiff cell among many that are at rest hardly shows in the mean torque.
   const Settings set{"mesh.cells=[12, 11, 1]", "initial={random: true}", "stages=[{minimize: {torque: 0.1}}]",
                      "regions.pin={shape: i + j == 0, material: {Ku: 1e6, Ku_axis: [1, 1, 1]}}"};
@@ -240,15 +240,42 @@ TEST_F(DynamicsParallel, TheMinimiserRepeatsAndStopsOnTheLargestTorque) {
   EXPECT_THAT(failure.what(), HasSubstr("after 3 iterations"));
 }
 
-TEST_F(DynamicsParallel, AStateOfNoTorqueStaysAsItIs) {
-  const Node results = simulate(
-      {"demag=false",
-       "stages=[{minimize: {}}, {hysteresis: {H: [[1, 0, 0], [0, 0, 0]], points: 2}}, {run: {time: 1e-9}}]"});
+TEST_F(MagnetDynamicsParallel, AStateOfNoTorqueStaysAsItIs) {
+  const Node results = simulate({"demag=false", "stages=[{minimize: {}}, {run: {time: 1e-9}}]"});
   EXPECT_EQ(triple_of(results["m"]), (Triple{1, 0, 0}));
-  EXPECT_EQ(column("step")[1], 1);
 }
 
-TEST_F(DynamicsParallel, NoiseFollowsFromTheSeedOnAnyMeshAndRanks) {
+TEST_F(MagnetDynamicsParallel, ALoopAlongAnAxisSwitchesWhereTheStateBecomesUnstable) {
+  // A single domain switches at 2 Ku / Ms, and with a bias across its axis on Stoner and Wohlfarth's astroid.
+  for (const char* precision : {"precision=double", "precision=single"}) {
+    const Node results =
+        simulate({precision, "demag=false", "initial={m: [1, 0, 0]}",
+                  "material={Ms: 8e5, A: 1e-11, Ku: 2.2e4, Ku_axis: [1, 0, 0]}",
+                  "stages=[{hysteresis: {B: [[0.1, 0, 0], [-0.1, 0, 0], [0.1, 0, 0]], points: 21}}]"});
+    EXPECT_EQ(column("step")[0], 1);
+    EXPECT_NEAR(number(results["hysteresis.coercive_fields.0"]), -0.055, 1e-6);
+    EXPECT_NEAR(number(results["hysteresis.coercive_fields.1"]), 0.055, 1e-6);
+  }
+  const Node biased = simulate(
+      one_spin + Settings{"material={Ms: 8e5, Ku: 4e4, Ku_axis: [1, 0, 0]}",
+                          "stages=[{hysteresis: {B: [[0.1, 0, 0.06], [-0.1, 0, 0.06]], points: 201}}]"});
+  EXPECT_NEAR(number(biased["hysteresis.coercive_fields.0"]),
+              -0.1 * std::pow(1 - std::pow(0.6, 2.0 / 3), 1.5), 1e-3);
+  EXPECT_NEAR(number(biased["hysteresis.remanence.0"]), 0.8, 1e-6);
+}
+
+TEST_F(MagnetDynamicsParallel, TheMinimiserCopesWithAWeakRegionOrSaysWhyNot) {
+  const Settings set{"mesh={cells: [7, 5, 1], spacing: 3e-9}", "initial={m: [1, 0.1, 0]}",
+                     "field={B: [0.1, 0.005, 0]}", "regions.weak={shape: i == 3, material: {Ms: 2e4}}",
+                     "stages=[{minimize: {max_iterations: 3000}}]"};
+  EXPECT_LE(number(simulate(set)["max_torque"]), 0.01);
+  EXPECT_THAT(failure_of([&] {
+                simulate(set + Settings{"precision=single", "regions.weak.material.Ms=1"});
+              }).what(),
+              HasSubstr("precision: double"));
+}
+
+TEST_F(MagnetDynamicsParallel, NoiseFollowsFromTheSeedOnAnyMeshAndRanks) {
   const Settings hot = all_at_once + Settings{"temperature=300 + 10*i",
                                               "stages=[{run: {steps: 20, dt: 1e-14, average_from: 5}}]"};
   const Node results = simulate(hot);
@@ -264,7 +291,7 @@ TEST_F(DynamicsParallel, NoiseFollowsFromTheSeedOnAnyMeshAndRanks) {
         << drive;
 }
 
-TEST_F(DynamicsParallel, HeunAndDormandPrinceAgreeWithEveryTermOn) {
+TEST_F(MagnetDynamicsParallel, HeunAndDormandPrinceAgreeWithEveryTermOn) {
   const auto with = [&](const std::string& method) {
     return triple_of(simulate(all_at_once + Settings{"stages=[{run: {time: 2e-13, " + method + "}}]"})["m"]);
   };
@@ -273,7 +300,7 @@ TEST_F(DynamicsParallel, HeunAndDormandPrinceAgreeWithEveryTermOn) {
               Pointwise(DoubleNear(1e-7), with("tolerance: 1e-10")));
 }
 
-TEST_F(DynamicsParallel, AResumedMagnetEqualsAnUnbrokenOneBitForBit) {
+TEST_F(MagnetDynamicsParallel, AResumedMagnetEqualsAnUnbrokenOneBitForBit) {
   for (const std::string precision : {"single", "double"}) {
     const Settings set =
         all_at_once +
@@ -295,7 +322,7 @@ TEST_F(DynamicsParallel, AResumedMagnetEqualsAnUnbrokenOneBitForBit) {
   }
 }
 
-TEST_F(DynamicsParallel, ABranchTakesOnItsOwnGeometry) {
+TEST_F(MagnetDynamicsParallel, ABranchTakesOnItsOwnGeometry) {
   simulate({twisted_start});
   const Settings set{"geometry=j < 3",
                      "initial.checkpoint=" + (scratch / "a/checkpoints/step-000000000-stage-0.h5").string()};
@@ -304,7 +331,7 @@ TEST_F(DynamicsParallel, ABranchTakesOnItsOwnGeometry) {
               Inspection({twisted_start, "geometry=j < 3"}).row.at("mx"), 1e-15);
 }
 
-TEST_F(DynamicsParallel, RegionsAndCouplingsThatDoNothingAreWarnedOf) {
+TEST_F(MagnetDynamicsParallel, RegionsAndCouplingsThatDoNothingAreWarnedOf) {
   simulate(
       {"regions={low: {shape: k == 0}, spacer: {shape: k == 1, material: {Ms: 0}}, high: {shape: k == 2}, "
        "far: {shape: x > 4}}",
@@ -315,7 +342,7 @@ TEST_F(DynamicsParallel, RegionsAndCouplingsThatDoNothingAreWarnedOf) {
   EXPECT_THAT(log, Not(testing::AnyOf(HasSubstr("'spacer'"), HasSubstr("'rest'"))));
 }
 
-TEST_F(DynamicsParallel, AStateThatBlowsUpIsAFailure) {
+TEST_F(MagnetDynamicsParallel, AStateThatBlowsUpIsAFailure) {
   for (const std::string stage :
        {"{steps: 3, dt: 1e-14, field: {B: [0, 1e200, 0]}}", "{steps: 3, field: {B: [0, 1e200*t, 0]}}"})
     EXPECT_EQ(failure_of([&] {

@@ -136,6 +136,11 @@ TEST_F(OvfParallel, OtherMeshesAreStretchedOnlyIfAsked) {
       Inspection({"mesh.cells=[4, 1, 1]", "initial.file=" + scratch.write("b.ovf", scattered).string()})
           .fields.at("m"),
       testing::ElementsAre(0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1));
+  const std::string stepped = edited("# xmax: 4", "# xmax: 4\n# xstepsize: 2", scattered);
+  EXPECT_EQ(Inspection({"mesh.cells=[4, 1, 1]",
+                        "initial.stretched_file=" + scratch.write("c.ovf", stepped).string()})
+                .fields.at("m"),
+            Inspection({"mesh.cells=[4, 1, 1]", "initial.m=[0, i < 2, i >= 2]"}).fields.at("m"));
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "micromagnetics/cells/check.hpp"
 
 #include <cctype>
+#include <set>
 
 #include "micromagnetics/cells/body.hpp"
 #include "micromagnetics/cells/physics.hpp"
@@ -86,6 +87,8 @@ void check_shape(const Node& shape, Diagnostics& diagnostics) {
     if (shape["box.max"].triple()[axis] < shape["box.min"].triple()[axis])
       diagnostics.error(shape["box.max"].location, "'max' lies below 'min'");
   }
+  if (shape.has("layers") && shape["layers.1"].integer() < shape["layers.0"].integer())
+    diagnostics.error(shape["layers"].location, "the last layer lies below the first");
 }
 
 void check_regions(const Node& regions, Diagnostics& diagnostics) {
@@ -103,7 +106,10 @@ void check_regions(const Node& regions, Diagnostics& diagnostics) {
   }
 }
 
-void check_coupling(const Node& input, const Node& coupling, Diagnostics& diagnostics) {
+using RegionPair = std::multiset<std::optional<int>>;
+
+void check_coupling(const Node& input, const Node& coupling, std::set<RegionPair>& seen,
+                    Diagnostics& diagnostics) {
   const Node& pair = coupling["between"];
   if (!pair.is_list() || pair.children.size() != 2) {
     diagnostics.error(pair.location, "'between' must be a list of two regions");
@@ -113,6 +119,9 @@ void check_coupling(const Node& input, const Node& coupling, Diagnostics& diagno
     if (!region_number(input, name.text))
       diagnostics.error(name.location, "there is no region " + quote(name.text));
   }
+  const RegionPair regions{region_number(input, pair["0"].text), region_number(input, pair["1"].text)};
+  if (!regions.contains(std::nullopt) && !seen.insert(regions).second)
+    diagnostics.error(pair.location, "these two regions are coupled already; merge the two items");
   if (coupling.children.size() == 1)
     diagnostics.error(coupling.location, "a coupling needs scale, A, J, D_interface or D_bulk");
 }
@@ -165,6 +174,9 @@ void check_run(const Node& input, const Node& stage, double limit, Diagnostics& 
     return;
   }
   const Node& dt = stage["dt"];
+  if (stage.has("average_from") && stage.has("steps") &&
+      stage["average_from"].integer() >= stage["steps"].integer())
+    diagnostics.warning(stage["average_from"].location, "the stage ends before there is anything to average");
   if (method == "dormand_prince" || stage.has("max_dt"))
     diagnostics.error(dt.location,
                       "'dt' is heun's fixed step; dormand_prince chooses its own, up to 'max_dt'");
@@ -192,7 +204,8 @@ void check_input(const Node& input, Diagnostics& diagnostics) {
   }
   if (input.has("geometry")) check_shape(input["geometry"], diagnostics);
   if (const Node* couplings = input.find("couplings")) {
-    for (const Node& coupling : couplings->children) check_coupling(input, coupling, diagnostics);
+    std::set<RegionPair> seen;
+    for (const Node& coupling : couplings->children) check_coupling(input, coupling, seen, diagnostics);
   }
   require_static(input["material"], diagnostics);
   const auto axes = settings_by_region(input, "Ku_axis");

@@ -23,7 +23,11 @@ std::vector<double> crossings(const std::vector<double>& loop, std::size_t membe
 FieldPath::FieldPath(const Node& stage) : steps_each_(stage["points"].integer() - 1) {
   for (const Node& corner : stage[stage.has("B") ? "B" : "H"].children)
     corners_.push_back(blend(stage.has("B") ? 1 : mu0, corner.triple(), 0, {}));
-  axis_ = direction(*std::ranges::max_element(corners_, {}, length));
+  Triple longest{};
+  for (std::size_t leg = 0; leg + 1 < corners_.size(); ++leg)
+    longest = std::ranges::max(longest, blend(1, corners_[leg], -1, corners_[leg + 1]), {}, length);
+  const bool is_reversed = inner(longest, std::ranges::max(corners_, {}, length)) < 0;
+  axis_ = direction(blend(is_reversed ? -1 : 1, longest, 0, {}));
 }
 
 Triple FieldPath::field(std::int64_t point) const {

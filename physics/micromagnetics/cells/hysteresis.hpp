@@ -17,7 +17,7 @@ class FieldPath {
   std::int64_t points() const { return (std::ssize(corners_) - 1) * steps_each_ + 1; }
   Triple field(std::int64_t point) const;
 
-  /// Adds B and m along the path's strongest field to a loop, which holds them in turn.
+  /// Adds B and m along the path's longest leg to a loop, which holds them in turn.
   void add_point(std::int64_t point, const Triple& m, std::vector<double>& loop) const;
 
  private:

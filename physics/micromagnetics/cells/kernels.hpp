@@ -39,7 +39,8 @@ struct TakeStage {
   }
 };
 
-/// Replaces G = m x (m x H), and sums s.s, s.y and y.y for the changes s of m and y of G.
+/// Replaces G = m x (m x H), and sums s.s, s.y and y.y for the changes s of m and y of G. The sums are
+/// weighted by Ms, as only then is G the gradient of the energy.
 template <class Real>
 struct FindGradient {
   using Subtotals = karpos::Subtotals<Real, 3, 1>;
@@ -52,9 +53,10 @@ struct FindGradient {
     const auto now = cross(here.m, cross(here.m, terms.field(here, terms.surroundings(here))));
     const auto s = here.m - terms.site_in(last_m, i, j, k).m, y = now - terms.get(gradient, here.place);
     terms.put(gradient, here.place, now);
-    totals.add(0, dot(s, s));
-    totals.add(1, dot(s, y));
-    totals.add(2, dot(y, y));
+    const auto weight = Coefficient<Real>{1, terms.medium.saturation.cells}[here.scalar_place];
+    totals.add(0, weight * dot(s, s));
+    totals.add(1, weight * dot(s, y));
+    totals.add(2, weight * dot(y, y));
     totals.meet(0, dot(now, now));
   }
 };
@@ -72,6 +74,24 @@ struct Descend {
     const Site<Real> here = storage.site_in(m, i, j, k);
     const Vector<T> step = T(length) * storage.get(gradient, here.place);
     storage.put(result, here.place, unit_or_zero((T(1) - T(0.25) * dot(step, step)) * here.m - step));
+  }
+};
+
+/// Tilts m by about an angle, towards a direction that turns slowly across the mesh and shares no symmetry
+/// with it.
+template <class Real>
+struct Nudge {
+  Field<Real> m;
+  Block block;
+  double angle;
+
+  KARPOS_INLINE void operator()(int i, int j, int k) const {
+    const double u = (block.x.begin + i + 0.5) / block.x.points,
+                 v = (block.y.begin + j + 0.5) / block.y.points,
+                 w = (block.z.begin + k + 0.5) / block.z.points;
+    const Vector<double> towards{u - 0.7 * v + 0.4 * w, 0.5 * u + v - 0.6 * w, 0.3 * v + w - 0.8 * u};
+    const auto before = m.template vector<double>(i, j, k);
+    m.set_vector(i, j, k, unit_or_zero(before + (angle * presence(before)) * towards).template as<Real>());
   }
 };
 

@@ -249,6 +249,12 @@ void Magnet<Real>::descend(const Field<Real>& gradient, double length, const Fie
 }
 
 template <class Real>
+void Magnet<Real>::nudge(double angle) {
+  for_each_point("magnet::nudge", grid_.count, Nudge<Real>{m_, mesh_.block, angle});
+  knows_m_ = false;
+}
+
+template <class Real>
 Measurements Magnet<Real>::measure() {
   using Kernel = Survey<Real>;
   look_at_m();

@@ -90,6 +90,7 @@ class Magnet {
 
   Gradient find_gradient(const Field<Real>& last_m, const Field<Real>& gradient);
   void descend(const Field<Real>& gradient, double length, const Field<Real>& result);
+  void nudge(double angle);
 
   Measurements measure();
 

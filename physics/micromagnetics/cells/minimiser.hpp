@@ -31,6 +31,15 @@ class Minimiser {
     largest_.reset();
   }
 
+  /// A symmetric state feels no torque towards a lower one that breaks the symmetry, and so would outlast its
+  /// stability. This moves it off, once after a start, and counts as an iteration.
+  void nudge() {
+    if (iterations_ > 0) return;
+    magnet_.nudge(std::is_same_v<Real, float> ? 1e-2 : 1e-3);
+    largest_.reset();
+    ++iterations_;
+  }
+
   bool has_converged() { return largest_torque() <= tolerance_; }
   bool is_over() { return has_converged() || iterations_ >= most_iterations_; }
 

@@ -113,11 +113,7 @@ class CellSimulation final : public Simulation {
 
   void write_beside_snapshot(const Path& stem) override { observer_.write_ovf(Path(stem) += ".ovf", time_); }
 
-  void write_files(const Path& folder) override {
-    if (Cadence::of(input_["output.fields"]).enabled ||
-        !(input_["output"].is_default || input_["output.ovf"].is_default))
-      observer_.write_ovf(folder / final_state_file, time_);
-  }
+  void write_files(const Path& folder) override { observer_.write_ovf(folder / final_state_file, time_); }
 
   Figures figures() override {
     Figures figures{.pictures = {observer_.picture()}};
@@ -146,8 +142,12 @@ class CellSimulation final : public Simulation {
   void begin_descent(const Node& stage, const Clock& clock, bool is_fresh) {
     minimiser_.emplace(stage, magnet_, progress_[step_length], progress_[iterations]);
     if (const double least = Minimiser<Real>::least_torque(magnet_); least > stage["torque"].real()) {
-      log::warning(text("stage ", clock.stage, " ends at a torque of ", rounded_digits(least, 3),
-                        " A/m, the least that ", input_["precision"].text, " precision resolves here"));
+      const std::string floor = text(rounded_digits(least, 3), " A/m, the least that ",
+                                     input_["precision"].text, " precision resolves in the stiffest cell");
+      if (least > 1e-3 * magnet_.largest_saturation())
+        refuse(stage.key_location, "this stage could stop at a torque of " + floor,
+               "use 'precision: double', or an Ms of 0 for cells that are all but empty");
+      log::warning(text("stage ", clock.stage, " may stop at a torque of up to ", floor));
     }
     if (stage.key != "hysteresis") return;
     path_.emplace(stage);
@@ -193,6 +193,7 @@ class CellSimulation final : public Simulation {
       const std::int64_t point = leg.clock().steps_in_stage();
       set_path_field(point);
       found_.reset();
+      minimiser_->nudge();
       for (; !minimiser_->is_over(); minimiser_->iterate()) {
         if (--allowed < 0) return;
       }

@@ -4,7 +4,6 @@
 #include "micromagnetics/curie.hpp"
 #include "micromagnetics/llg3d/model.hpp"
 #include "micromagnetics/llg3d/simulation.hpp"
-#include "parallel/backend.hpp"
 
 namespace karpos::micromagnetics::llg3d {
 namespace {
@@ -81,9 +80,11 @@ std::vector<Benchmark> benchmarks() {
                      .input = text("{module: micromagnetics, model: llg3d, precision: ", precision,
                                    ", mesh: {nodes: [", join(nodes, ", "),
                                    "], spacing: 1e-9}, material: {preset: cobalt}, temperature: 1100, ",
-                                   "stages: [{run: {steps: ", Backend::is_gpu() ? 10 * steps : steps, "}}]}"),
+                                   "stages: [{run: {steps: ", steps, "}}]}"),
                      .bytes_per_work = precision == "single" ? 24.0 : 48.0,
-                     .check = "mx"});
+                     .check = "mx",
+                     // A GPU's own count, less the rims of its tiles.
+                     .flops_per_work = 250});
     }
   }
   return all;

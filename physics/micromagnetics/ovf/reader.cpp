@@ -116,6 +116,13 @@ void Reader::read_mesh(const Counts& irregular_cells) {
   constexpr std::int64_t most_points = 1e15, most_nodes = 1e9;
   cells_ = irregular_cells;
   points_ = is_irregular_ ? header_count("pointcount", most_points) : 1;
+  for (int axis = 0; axis < 3 && is_irregular_; ++axis) {
+    const auto number = [&](const char* key) { return header_number(text("xyz"[axis], key)); };
+    if (!header_.contains(text("xyz"[axis], "stepsize"))) continue;
+    if (const double count = std::round((number("max") - number("min")) / number("stepsize"));
+        count >= 1 && count <= most_nodes)
+      cells_[axis] = static_cast<int>(count);
+  }
   for (int axis = 0; axis < 3 && !is_irregular_; ++axis) {
     cells_[axis] = static_cast<int>(
         header_count(text("xyz"[axis], "nodes"), std::min(most_nodes, most_points / points_)));

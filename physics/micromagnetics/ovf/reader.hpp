@@ -17,7 +17,8 @@ class Reader {
  public:
   using Counts = std::array<int, 3>;
 
-  /// Reads the header. The points of an irregular mesh are sorted into `irregular_cells` that fill its box.
+  /// Reads the header. The points of an irregular mesh are sorted into cells of its step sizes that fill its
+  /// box, or without those into `irregular_cells`.
   Reader(const Path& file, const Counts& irregular_cells);
 
   const Counts& cells() const { return cells_; }
