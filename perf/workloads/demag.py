@@ -148,5 +148,5 @@ def compare(karpos: Karpos, repeats: int) -> Iterator[Row]:
         )
     row, threads = compare_rates(karpos, PROBLEM_4, 600, repeats)
     yield row
-    yield compare_rates(karpos, SLAB, 16, repeats)[0]
+    yield compare_rates(karpos, SLAB, 32, repeats)[0]
     yield compare_problem_4(karpos, threads, repeats)

@@ -23,6 +23,7 @@ class Integrator {
                     : drive.varies_in_time() ? 1e-12
                                              : 1e-10) {
     if (next_dt_ == 0) next_dt_ = 1e-14;
+    magnet.spare(spares(stage) - 1);  // so that no step allocates
   }
 
   bool has_fixed_dt() const { return fixed_dt_ > 0; }
