@@ -111,7 +111,7 @@ struct GatherChains {
     Vec force{};
     KARPOS_UNROLL
     for (int kind = 0; kind < most_kinds; ++kind) {
-      if (kind >= count) break;
+      if (kind >= count) continue;
       kinds[kind].are_floats ? kinds[kind].gather<float>(atom, force, details)
                              : kinds[kind].gather<double>(atom, force, details);
     }
