@@ -1,9 +1,12 @@
 // Usage: sparse_kernels MATRIX.mtx [product]
 // Times each operation that Karpos writes itself although Kokkos Kernels has it. A line holds Karpos's
 // seconds, the library's, and the name. With `product`, it stops after the product with a vector.
+#include <Kokkos_Core.hpp>
+// In Kokkos Kernels 3.4, this header compiles only after the core's,
+#include <KokkosSparse_spgemm.hpp>
+// and before those for graphs.
 #include <KokkosGraph_MIS2.hpp>
 #include <KokkosGraph_RCM.hpp>
-#include <KokkosSparse_spgemm.hpp>
 #include <KokkosSparse_spiluk.hpp>
 #include <KokkosSparse_spmv.hpp>
 #include <KokkosSparse_sptrsv.hpp>
