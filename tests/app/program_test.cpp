@@ -93,6 +93,17 @@ TEST_F(Program, InitWritesEveryExampleAndReplacesNothing) {
     EXPECT_EQ(read_file(scratch / Path(file).filename()), content);
 }
 
+TEST_F(Program, ShortExamplesDoWhatTheySay) {
+  const auto result_of = [&](const std::string& name, const std::string& key) {
+    EXPECT_EQ(karpos(text("init ", name, " && karpos run ", name, ".yaml")).status, 0) << name;
+    return number(read_summary(scratch / (name + ".out"))["results." + key]);
+  };
+  EXPECT_NEAR(result_of("chains", "temperature"), 1.5, 0.2);
+  EXPECT_LE(result_of("multigrid", "relative_residual"), 1e-10);
+  EXPECT_GT(result_of("spin_torques", "m.1"), 0.8);
+  EXPECT_LT(read_rows(scratch / "spin_torques.out/series.csv").at(100)[5], -0.8);
+}
+
 TEST_F(Program, ExplainsItself) {
   EXPECT_THAT(karpos("explain").output, HasSubstr("micromagnetics"));
   EXPECT_THAT(karpos("explain micromagnetics.regions.NAME.material.Ms").output, HasSubstr("in A/m"));
