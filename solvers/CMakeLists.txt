@@ -19,6 +19,6 @@ set_target_properties(karpos_solvers PROPERTIES EXPORT_NAME solvers)
 add_library(Karpos::solvers ALIAS karpos_solvers)
 
 karpos_library(karpos_linear_system
-  market/header.cpp market/read.cpp market/write.cpp module/input.cpp module/module.cpp module/poisson.cpp
-  module/simulation.cpp)
+  market/header.cpp market/read.cpp market/write.cpp module/check.cpp module/input.cpp module/memory.cpp
+  module/module.cpp module/poisson.cpp module/simulation.cpp)
 target_link_libraries(karpos_linear_system PUBLIC karpos_solvers karpos_run)

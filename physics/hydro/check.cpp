@@ -66,9 +66,7 @@ void check_names(const Node& input, Diagnostics& diagnostics) {
   for (const char* section : {"tracers", "gauges"}) {
     if (!input.has(section)) continue;
     for (const Node& entry : input[section].children) {
-      const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
-      if (entry.key.empty() || !std::all_of(entry.key.begin(), entry.key.end(), is_plain) ||
-          taken.contains(entry.key)) {
+      if (!is_plain_name(entry.key) || taken.contains(entry.key)) {
         diagnostics.error(entry.key_location, quote(entry.key) + " cannot be used as a name",
                           "use letters, digits and '_', and not the name of a field");
       }

@@ -11,7 +11,7 @@
 namespace karpos::hydro {
 
 /// Sums over the whole domain.
-struct Totals {
+struct GasTotals {
   double mass = 0, internal_energy = 0, kinetic_energy = 0;
   std::vector<double> momentum, tracers;  ///< Empty where the scheme does not keep them.
 };
@@ -44,7 +44,7 @@ class Scheme {
   /// Takes step number `number`, from 1, and returns the limit of the new state.
   virtual Limit step(std::int64_t number, double dt) = 0;
 
-  virtual Totals totals() = 0;
+  virtual GasTotals totals() = 0;
 
   /// A field whose components are the density, `velocity_components()` velocities, the pressure and the
   /// tracers, set in the given cells. It is the scheme's spare memory, and lasts until the next call.

@@ -83,7 +83,7 @@ class GasSimulation final : public Simulation {
 
   std::vector<double> measure() override {
     const StepTaken step = last_step();
-    const Totals totals = scheme_->totals();
+    const GasTotals totals = scheme_->totals();
     std::vector row{step.dt, static_cast<double>(step.cause)};
     const Extent cell = step.cell < 0 ? Extent{-1, -1, -1} : observer_.indices_of(step.cell);
     row.insert(row.end(), cell.begin(), cell.begin() + problem_.dimensions);
@@ -128,7 +128,7 @@ class GasSimulation final : public Simulation {
   }
 
   Results results() override {
-    const Totals totals = scheme_->totals();
+    const GasTotals totals = scheme_->totals();
     Results results{{"volume", volume()},
                     {"mass", totals.mass},
                     {"density", totals.mass / volume()},
@@ -169,7 +169,7 @@ class GasSimulation final : public Simulation {
   }
 
   double volume() const { return problem_.cell_volume() * problem_.cell_count(); }
-  double mean_pressure(const Totals& totals) const {
+  double mean_pressure(const GasTotals& totals) const {
     return (problem_.gamma - 1) * totals.internal_energy / volume();
   }
   std::span<const Node> gauges() const {

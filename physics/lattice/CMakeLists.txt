@@ -1,5 +1,5 @@
-karpos_library(karpos_lattice_host ensemble.cpp gauge/files.cpp gauge/header.cpp layout.cpp masses.cpp
-  memory.cpp settings.cpp)
+karpos_library(karpos_lattice_host check.cpp ensemble.cpp gauge/files.cpp gauge/header.cpp layout.cpp
+  masses.cpp memory.cpp settings.cpp)
 target_link_libraries(karpos_lattice_host PUBLIC karpos_run)
 target_include_directories(karpos_lattice_host PUBLIC ..)
 

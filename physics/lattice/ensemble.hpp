@@ -11,8 +11,6 @@ class Ensemble {
  public:
   Ensemble(const Node& input, int times);
 
-  /// For each quark in turn, each meson.
-  const std::vector<std::string>& channels() const { return channels_; }
   std::int64_t size() const { return std::ssize(values_) / (1 + times_ * std::ssize(channels_)); }
 
   void add(std::int64_t configuration, const std::vector<Correlator>& correlators);
@@ -30,8 +28,8 @@ class Ensemble {
   Masses masses_of(std::size_t channel) const;
 
   int times_, bin_, first_fitted_, last_fitted_;
-  std::vector<std::string> channels_;
-  std::vector<double> values_;  ///< For each configuration its number, and then each channel.
+  std::vector<std::string> channels_;  ///< For each quark in turn, each meson.
+  std::vector<double> values_;         ///< For each configuration its number, and then each channel.
   std::vector<double> written_{0};
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/text.hpp"
 #include "lattice/bench.hpp"
+#include "lattice/check.hpp"
 #include "lattice/memory.hpp"
 #include "lattice/simulation.hpp"
 

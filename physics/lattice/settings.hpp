@@ -42,6 +42,4 @@ std::vector<Path> gauge_files(const Node& input);
 /// From the input or the first file; where bad files are skipped, from most of them.
 Coordinates extents_of(const Node& input);
 
-void check_input(const Node& input, Diagnostics& diagnostics);
-
 }  // namespace karpos::lattice

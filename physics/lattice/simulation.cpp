@@ -19,9 +19,9 @@ namespace {
 struct Interruption {};
 
 /// A step reads a file or updates the field, and then measures if that is due.
-class LatticeRun final : public Simulation {
+class LatticeSimulation final : public Simulation {
  public:
-  LatticeRun(const Node& input, const Communicator& ranks)
+  LatticeSimulation(const Node& input, const Communicator& ranks)
       : input_(input),
         files_(gauge_files(input)),
         batch_(choose_batch(input, ranks)),
@@ -313,7 +313,7 @@ class LatticeRun final : public Simulation {
 }  // namespace
 
 std::unique_ptr<Simulation> create_simulation(const Node& input, const Communicator& ranks) {
-  return std::make_unique<LatticeRun>(input, ranks);
+  return std::make_unique<LatticeSimulation>(input, ranks);
 }
 
 }  // namespace karpos::lattice

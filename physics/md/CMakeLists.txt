@@ -1,7 +1,7 @@
 karpos_library(karpos_md_host
   check.cpp files/data_reader.cpp files/data_writer.cpp files/frames.cpp files/parameters.cpp files/record.cpp
-  files/styles.cpp model/builder.cpp model/ewald.cpp model/force_field.cpp model/interactions.cpp model/model.cpp
-  model/special_pairs.cpp model/system.cpp motion/baths.cpp thermodynamics.cpp)
+  files/styles.cpp memory.cpp model/builder.cpp model/ewald.cpp model/force_field.cpp model/interactions.cpp
+  model/model.cpp model/special_pairs.cpp model/system.cpp motion/baths.cpp thermodynamics.cpp)
 target_link_libraries(karpos_md_host PUBLIC karpos_run)
 target_include_directories(karpos_md_host PUBLIC ..)
 

@@ -5,32 +5,24 @@
 #include <regex>
 
 #include "base/text.hpp"
-#include "md/files/data_reader.hpp"
-#include "md/model/builder.hpp"
 #include "md/model/model.hpp"
 #include "md/motion/baths.hpp"
-#include "parallel/backend.hpp"
+#include "run/checkpoint.hpp"
 
 namespace karpos::md {
 namespace {
 
-constexpr double bytes_per_mesh_point = 56;
-
-/// Atoms, bonds, angles and dihedrals.
-std::array<double, kinds> sizes_of(const Node& system) {
-  std::array<double, kinds> sizes{};
-  if (system.has("data")) {
-    std::ranges::copy(read_data_counts(system["data"].file()), sizes.begin());
-  } else {
-    sizes = built_counts(system);
-  }
-  for (double& size : sizes) size *= product(counts_of(system["replicate"]));
-  return sizes;
-}
-
-/// A large built system is not made until it is known to fit.
-bool is_quick_to_load(const Node& system) {
-  return system.has("data") || built_counts(system)[atom_kind] <= 1e7;
+void check_branch(const Node& input, Diagnostics& diagnostics) {
+  // A run that resumes needs the file no more.
+  const Node* file = input.find("initial.checkpoint");
+  if (file == nullptr || !exists(file->file())) return;
+  const auto physics = read_checkpoint_header(file->file(), {}).physics;
+  if (const auto units = physics.find("units");
+      units != physics.end() && units->second != input["units"].text)
+    diagnostics.error(file->location,
+                      text("this checkpoint is in ", units->second, " units, but the run is in ",
+                           input["units"].text, " units"),
+                      "its lengths and velocities would be misread");
 }
 
 void check_stages(const Node& input, const Model& model, Diagnostics& diagnostics) {
@@ -42,7 +34,8 @@ void check_stages(const Node& input, const Model& model, Diagnostics& diagnostic
     const double steps = stage.has("steps") ? static_cast<double>(stage["steps"].integer())
                                             : std::ceil(stage["time"].real() / dt * (1 - 1e-13));
     if (static_cast<double>(stage["average_from"].integer()) > steps)
-      diagnostics.warning(stage["average_from"].location, "the stage ends before its averages begin");
+      diagnostics.warning(stage["average_from"].location,
+                          "the stage ends before there is anything to average");
     Baths baths(model);
     baths.configure(&stage);
     for (int part = 0; part <= 100; ++part) baths.aim(start + std::max(0.0, steps - 1) * dt * part / 100);
@@ -84,19 +77,6 @@ void warn_of_doubts(const Node& input, const Model& model, Diagnostics& diagnost
   }
 }
 
-/// For each atom of a list whose atoms have this density.
-double list_bytes(const Node& input, const Model& model, double density) {
-  const int real_bytes = input["precision"].text == "double" ? 8 : 4;
-  const int width =
-      input["neighbors.clusters"].flag() ? std::max(1, Backend::vector_bits() / 8 / real_bytes) : 1;
-  // A cluster is listed if the nearest of its atoms is within reach, and all rows are as long as the longest.
-  const double reach = model.cutoff + model.skin, radius = reach + 0.5 * std::cbrt((width - 1) / density);
-  double images = 1;
-  for (const double length : model.lengths) images *= 1 + 2 * reach / length;
-  return 1.25 * 4.19 * density * std::pow(radius, 3) / width * (width > 1 ? 4 : 2) +
-         images * (60 + 12 * real_bytes);
-}
-
 }  // namespace
 
 void check_input(const Node& input, Diagnostics& diagnostics) {
@@ -109,9 +89,10 @@ void check_input(const Node& input, Diagnostics& diagnostics) {
   if (std::ranges::max(sizes_of(settings)) > most_atoms)
     diagnostics.error(settings.key_location,
                       text("a system may have at most ", most_atoms, " atoms, and terms of each kind"));
+  check_branch(input, diagnostics);
   if (diagnostics.error_count() > earlier_errors || !is_quick_to_load(settings)) return;
 
-  const Model model(input, Model::to_look);
+  const Model& model = Model::preview(input);
   check_stages(input, model, diagnostics);
   warn_of_doubts(input, model, diagnostics);
   const int types = model.system.type_counts[atom_kind];
@@ -121,21 +102,6 @@ void check_input(const Node& input, Diagnostics& diagnostics) {
         diagnostics.error(type.location, text("the system has ", counted(types, "atom type")));
     }
   }
-}
-
-double memory(const Node& input) {
-  const auto sizes = sizes_of(input["system"]);
-  const double atoms = sizes[atom_kind];
-  double bytes = 650 * atoms + 130 * sizes[bond_kind] + 190 * sizes[angle_kind] + 250 * sizes[dihedral_kind];
-  if (!is_quick_to_load(input["system"])) return bytes + 400 * atoms;
-  const Model model(input, Model::to_look);
-  const double density = atoms / (model.lengths[0] * model.lengths[1] * model.lengths[2]);
-  bytes += atoms * list_bytes(input, model, density);
-  if (!model.ewald) return bytes;
-  const double charged =
-      static_cast<double>(std::ranges::count_if(model.system.atoms, &Atom::charge)) / model.system.size();
-  return bytes + charged * atoms * list_bytes(input, model, charged * density) +
-         bytes_per_mesh_point * product(model.ewald->mesh);
 }
 
 }  // namespace karpos::md

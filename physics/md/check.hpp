@@ -7,7 +7,4 @@ namespace karpos::md {
 /// Reads the files too, so that `karpos check` finds their mistakes.
 void check_input(const Node& input, Diagnostics& diagnostics);
 
-/// Bytes for the whole run on one rank, at the mean density.
-double memory(const Node& input);
-
 }  // namespace karpos::md

@@ -5,6 +5,7 @@
 #include "md/benchmarks.hpp"
 #include "md/check.hpp"
 #include "md/files/frames.hpp"
+#include "md/memory.hpp"
 #include "md/model/builder.hpp"
 #include "md/simulation.hpp"
 

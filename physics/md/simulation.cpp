@@ -25,11 +25,11 @@ double largest_force(const Atoms& atoms, const Communicator& ranks) {
   return std::sqrt(squared[0]);
 }
 
-class MolecularDynamics final : public Simulation {
+class AtomSimulation final : public Simulation {
  public:
-  MolecularDynamics(const Node& input, const Communicator& ranks)
+  AtomSimulation(const Node& input, const Communicator& ranks)
       : ranks_(ranks),
-        model_(input, Model::to_run),
+        model_(Model::take(input)),
         matter_(input, model_, ranks),
         dynamics_(matter_, model_, input["seed"].integer(), ranks),
         minimiser_(matter_, model_, input["seed"].integer()),
@@ -170,7 +170,7 @@ class MolecularDynamics final : public Simulation {
 }  // namespace
 
 std::unique_ptr<Simulation> create_simulation(const Node& input, const Communicator& ranks) {
-  return std::make_unique<MolecularDynamics>(input, ranks);
+  return std::make_unique<AtomSimulation>(input, ranks);
 }
 
 }  // namespace karpos::md

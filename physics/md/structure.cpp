@@ -1,7 +1,6 @@
 #include "md/structure.hpp"
 
 #include <numbers>
-#include <numeric>
 
 #include "base/text.hpp"
 #include "io/csv.hpp"

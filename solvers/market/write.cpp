@@ -3,6 +3,7 @@
 #include <charconv>
 #include <complex>
 
+#include "io/joint_file.hpp"
 #include "parallel/backend.hpp"
 
 namespace karpos::solvers::market {
@@ -25,32 +26,21 @@ std::string lines_of(std::span<const double> parts, std::size_t each) {
 template <class Value>
 void write_columns(const Path& file, std::span<const Value> values, int columns, const Partition& rows) {
   constexpr std::size_t each = std::is_same_v<Value, double> ? 1 : 2, task_rows = 1 << 15;
-  const Communicator& ranks = rows.ranks;
-  const Path partial = unfinished_name(file);
-  ranks.on_root([&] {
-    std::filesystem::remove(partial);
-    append_to_file(partial, text("%%MatrixMarket matrix array ", each == 1 ? "real" : "complex", " general\n",
-                                 rows.total(), ' ', columns, '\n'));
-  });
+  const JointFile joint(file,
+                        text("%%MatrixMarket matrix array ", each == 1 ? "real" : "complex", " general\n",
+                             rows.total(), ' ', columns, '\n'),
+                        rows.ranks);
   const std::size_t own = rows.own();
   for (std::size_t column = 0; column < std::size_t{1} * columns; ++column) {
-    std::vector<std::string> texts((own + task_rows - 1) / task_rows);
+    std::vector<std::string> texts(own / task_rows + 1);
     for_each_task(static_cast<int>(texts.size()), [&](int task) {
       const auto some =
           values.subspan(column * own + task * task_rows, std::min(task_rows, own - task * task_rows));
       texts[task] = lines_of({reinterpret_cast<const double*>(some.data()), some.size() * each}, each);
     });
-    for (int rank = 0; rank < ranks.size(); ++rank) {
-      ranks.together([&] {
-        for (std::size_t task = 0; task < texts.size() && rank == ranks.rank(); ++task)
-          append_to_file(partial, texts[task]);
-      });
-    }
+    joint.append_in_turn(std::ssize(texts), [&](std::int64_t task) { return std::move(texts[task]); });
   }
-  ranks.on_root([&] {
-    sync_to_disk(partial);
-    std::filesystem::rename(partial, file);
-  });
+  joint.finish();
 }
 
 template void write_columns(const Path&, std::span<const double>, int, const Partition&);

@@ -61,32 +61,6 @@ Sizes sizes_of(const Node& input) {
   return sizes;
 }
 
-void check_input(const Node& input, Diagnostics& diagnostics) {
-  const Node& block_size = input["solver.amg.block_size"];
-  if (const auto rows = sizes_of(input).rows; rows % block_size.integer() != 0) {
-    diagnostics.error(block_size.location, text("the block size must divide the number of rows, ", rows));
-  }
-  if (const Node* velocity = input.find("matrix.velocity");
-      velocity != nullptr && velocity->children.size() != input["matrix.poisson"].children.size()) {
-    diagnostics.error(velocity->location, "'matrix.velocity' needs one value for each axis of the grid");
-  }
-  if (input["stages"].children.size() > 1)
-    diagnostics.error(input["stages"].location, "a linear system has one stage");
-}
-
-double memory(const Node& input) {
-  const auto [rows, entries, systems, is_complex] = sizes_of(input);
-  const double value = is_complex ? 16 : 8, csr = (value + 4) * entries + 4.0 * static_cast<double>(rows);
-  const std::string &method = input["solver.method"].text,
-                    &preconditioner = input["solver.preconditioner"].text;
-  const bool is_large = preconditioner == "auto" || preconditioner == "amg" || preconditioner == "ilu";
-  const double restart = static_cast<double>(std::min(input["solver.restart"].integer(), rows));
-  const double work_vectors = method.ends_with("gmres") ? 2 * restart + 5 : 10, padding = 64;
-  return (is_large ? 3.5 : 2.4) * csr +
-         value * (static_cast<double>(rows) + padding) *
-             (4.0 * systems + work_vectors * std::min(systems, solvers::Options::widest_batch));
-}
-
 solvers::Options options_of(const Node& input, const solvers::Partition& rows) {
   const Node& solver = input["solver"];
   const auto whole = [&](const char* key) { return static_cast<int>(solver[key].integer()); };

@@ -16,8 +16,6 @@ struct Sizes {
 };
 
 Sizes sizes_of(const Node& input);
-void check_input(const Node& input, Diagnostics& diagnostics);
-double memory(const Node& input);
 
 /// The rest read this rank's rows.
 solvers::Options options_of(const Node& input, const solvers::Partition& rows);

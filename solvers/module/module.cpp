@@ -1,7 +1,9 @@
 #include "solvers/module/module.hpp"
 
 #include "parallel/backend.hpp"
+#include "solvers/module/check.hpp"
 #include "solvers/module/input.hpp"
+#include "solvers/module/memory.hpp"
 #include "solvers/module/simulation.hpp"
 
 namespace karpos::linear_system {

@@ -62,11 +62,10 @@ struct Formula {
 
 solvers::Csr<double> poisson(const Node& matrix, std::uint64_t seed, const solvers::Partition& rows) {
   const auto axes = static_cast<int>(matrix["poisson"].children.size());
-  std::array points{1, 1, 1};
+  const std::array points = matrix["poisson"].counts();
   Formula coefficient{Expression(1), {}, 0};
   std::array<Formula, 3> velocity;
   for (int axis = 0; axis < axes; ++axis) {
-    points[axis] = static_cast<int>(matrix["poisson"].children[axis].integer());
     if (const Node* given = matrix.find(text("velocity.", axis)))
       velocity[axis] = {given->expression(), given->location};
   }

@@ -63,6 +63,12 @@ std::string lower_case(std::string_view word) {
   return lower;
 }
 
+bool is_plain_name(std::string_view name) {
+  return !name.empty() && std::ranges::all_of(name, [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '_';
+  });
+}
+
 std::string counted(std::int64_t count, std::string_view noun) {
   return text(count, ' ', noun, count == 1 ? "" : "s");
 }

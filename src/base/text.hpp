@@ -32,6 +32,9 @@ std::vector<std::string> split(std::string_view whole, char separator);
 std::string_view trim(std::string_view padded);
 std::string lower_case(std::string_view word);
 
+/// Whether a name that a user chose is made of letters, digits and '_', and so fit for a column or an array.
+bool is_plain_name(std::string_view name);
+
 /// "1 error", "2 errors".
 std::string counted(std::int64_t count, std::string_view noun);
 

@@ -1,6 +1,5 @@
 #include "config/explain.hpp"
 
-#include <algorithm>
 #include <vector>
 
 #include "base/errors.hpp"

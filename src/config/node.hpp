@@ -57,6 +57,16 @@ struct Node {
 
   /// A list of up to three reals; axes that it leaves out get `rest`.
   std::array<double, 3> triple(double rest = 0) const;
+
+  /// A list of up to `count` integers that the schema bounds; axes that it leaves out get 1.
+  template <std::size_t count = 3>
+  std::array<int, count> counts() const {
+    std::array<int, count> values{};
+    values.fill(1);
+    for (std::size_t axis = 0; axis < children.size(); ++axis)
+      values.at(axis) = static_cast<int>(children[axis].integer());
+    return values;
+  }
 };
 
 /// The form in which keys are compared. A word may be typed in any case, but a symbol of one or two

@@ -29,12 +29,10 @@ Key CellBox::key() {
 }
 
 CellBox CellBox::of(const Node& mesh) {
-  CellBox box{.dimensions = static_cast<int>(mesh["cells"].children.size())};
+  CellBox box{.dimensions = static_cast<int>(mesh["cells"].children.size()), .cells = mesh["cells"].counts()};
   if (mesh.has("origin")) box.origin = mesh["origin"].triple();
-  for (int axis = 0; axis < box.dimensions; ++axis) {
-    box.cells[axis] = static_cast<int>(mesh["cells"].children[axis].integer());
+  for (int axis = 0; axis < box.dimensions; ++axis)
     box.spacing[axis] = mesh["size"].children[axis].real() / box.cells[axis];
-  }
   return box;
 }
 

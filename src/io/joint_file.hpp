@@ -14,4 +14,21 @@ std::uintmax_t append_in_turn(const Path& path, std::int64_t pieces,
                               const std::function<std::string(std::int64_t)>& make,
                               const Communicator& ranks);
 
+/// A file that all ranks write together, and that appears whole or not at all. Of `head`, `content` and
+/// `tail`, the root's are written.
+class JointFile {
+ public:
+  JointFile(Path path, std::string_view head, Communicator ranks);
+
+  void append(std::string_view content) const;
+  void append_in_turn(std::int64_t pieces, const std::function<std::string(std::int64_t)>& make) const;
+
+  /// Gives the file its name; if it is to be `durable`, only once it is on the disk.
+  void finish(std::string_view tail = {}, bool durable = true) const;
+
+ private:
+  Path path_, unfinished_;
+  Communicator ranks_;
+};
+
 }  // namespace karpos

@@ -2,7 +2,7 @@
 
 // A few complex numbers that are handled as one, with their parts alternating as they do in memory.
 #include "parallel/number.hpp"
-#include "parallel/reduce.hpp"
+#include "parallel/warp.hpp"
 
 namespace karpos {
 
@@ -25,13 +25,7 @@ struct alignas(count * sizeof(Real) < 16 ? count * sizeof(Real) : 16) Reals {
 #else
 
 template <class Real, int count>
-struct Native {
-  // NOLINTNEXTLINE(modernize-use-using): the attribute needs a typedef
-  typedef Real Type __attribute__((vector_size(count * sizeof(Real))));
-};
-
-template <class Real, int count>
-using Reals = typename Native<Real, count>::Type;
+using Reals = Native<Real, count>;
 
 #endif
 

@@ -2,11 +2,12 @@
 
 // Loops in which neighbouring threads of a GPU work together. On a CPU each thread works alone.
 #include "parallel/indexed.hpp"
-#include "parallel/reduce.hpp"
+#include "parallel/warp.hpp"
 
 namespace karpos {
 
-/// Threads that share one task, as rows of lanes. By default it is one thread.
+/// Threads that share one task, as rows of lanes; by default one thread. Unlike the teams of a `Workforce` it
+/// has no work area, so a CPU runs it in a plain loop.
 struct Crew {
   const Team* team = nullptr;
   int row = 0, rows = 1, lane = 0, lanes = 1;

@@ -10,7 +10,7 @@ namespace karpos {
 
 /// Complex Fourier transforms of a mesh that is spread over ranks, in place and not normalised. Values lie in
 /// the order [x][y][z], z fastest. A rank holds some planes of constant x, and of the spectrum some of
-/// constant y.
+/// constant y. It is the library's transform, for any length; `Convolution` fuses its own with the product.
 class Fft {
  public:
   Fft(const Communicator& ranks, const Extent& points);

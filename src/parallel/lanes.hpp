@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "parallel/number.hpp"
-#include "parallel/reduce.hpp"
+#include "parallel/warp.hpp"
 
 namespace karpos {
 
@@ -151,13 +151,8 @@ struct Lanes {
   }
 
  private:
-  /// The compilers' own vector type has the shuffles and conversions that xsimd 8 lacks.
   template <class Part>
-  struct Native {
-    typedef Part Type __attribute__((vector_size(reals * sizeof(Part))));  // NOLINT(modernize-use-using)
-  };
-  template <class Part>
-  using Vector = typename Native<Part>::Type;
+  using Vector = Native<Part, reals>;
 
   static inline const Number zero = 0;
 

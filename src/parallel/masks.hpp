@@ -153,16 +153,10 @@ KARPOS_INLINE Pack<Real> inverse_sqrt_below(Pack<Real> a, Pack<Real> limit, std:
 
 #endif
 
-/// The compilers' own vector type has the shuffles that xsimd 8 lacks.
-template <class Value>
-struct Native {
-  typedef Value Type __attribute__((vector_size(sizeof(Pack<Value>))));  // NOLINT(modernize-use-using)
-};
-
 template <int spacing, class Real>
 KARPOS_INLINE Pack<Real> look_up_in_memory(const Real* table, Pack<Real> index, int offset) {
-  const auto places = same_bits<typename Native<WholeOf<Real>>::Type>(index);
-  typename Native<Real>::Type values{};
+  const auto places = same_bits<Native<WholeOf<Real>, pack_width<Real>>>(index);
+  Native<Real, pack_width<Real>> values{};
   KARPOS_UNROLL
   for (int lane = 0; lane < pack_width<Real>; ++lane) values[lane] = table[places[lane] * spacing + offset];
   return same_bits<Pack<Real>>(values);
@@ -171,9 +165,9 @@ KARPOS_INLINE Pack<Real> look_up_in_memory(const Real* table, Pack<Real> index, 
 /// The same for a table that fills 2 or 4 registers.
 template <int registers, class Real>
 KARPOS_INLINE Pack<Real> look_up(const Real* table, Pack<Real> index) {
-  using Reals = typename Native<Real>::Type;
+  using Reals = Native<Real, pack_width<Real>>;
   constexpr int width = pack_width<Real>;
-  const auto places = same_bits<typename Native<WholeOf<Real>>::Type>(index);
+  const auto places = same_bits<Native<WholeOf<Real>, pack_width<Real>>>(index);
   const auto from_two = [&](const Real* first) KARPOS_INLINED {
 #if XSIMD_WITH_AVX512F
     const auto low = load<Pack<Real>>(first), high = load<Pack<Real>>(first + width);

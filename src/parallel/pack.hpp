@@ -144,6 +144,16 @@ using Pack = Value;
 
 #else
 
+template <class Value, int count>
+struct NativeVector {
+  // NOLINTNEXTLINE(modernize-use-using): the attribute needs a typedef
+  typedef Value Type __attribute__((vector_size(count * sizeof(Value))));
+};
+
+/// The compilers' own vector type, which has the shuffles and conversions that xsimd 8 lacks.
+template <class Value, int count>
+using Native = typename NativeVector<Value, count>::Type;
+
 template <class Value>
 using Pack = xsimd::batch<Value>;
 

@@ -1,12 +1,45 @@
 #pragma once
 
+// Sums that repeat bit for bit. Each way fixes the order of its terms differently, to suit its use:
+//
+//   sum_over_box, sum_over_indices   for set-up and output: they allocate; the thread count changes no bit
+//   FixedPoint                       for terms that a kernel scatters, where the sum has a known bound
+//   Tally (tally.hpp)                for a step of several kernels over lists, read with one wait
+//   Totals (totals.hpp)              for a step's kernel over the packs of a box, with maxima
+//   solvers::Space                   for Krylov methods, whose sums stay on the device
 #include <array>
+#include <cmath>
+#include <limits>
 #include <string>
 
 #include "parallel/communicator.hpp"
 #include "parallel/loops.hpp"
 
 namespace karpos {
+
+/// Terms meet as 64-bit integers, whose sum does not depend on the order in which threads finish.
+class FixedPoint {
+ public:
+  /// For sums that never exceed `bound` in size. A term is rounded to about `bound` / 2^61.
+  explicit FixedPoint(double bound) : scale_(std::ldexp(1.0, 61 - std::ilogb(bound))) {}
+
+  KARPOS_INLINE void add(std::int64_t& sum, double term) const {
+    Kokkos::atomic_add(&sum, static_cast<std::int64_t>(::llrint(term * scale_)));
+  }
+
+  double value(std::int64_t sum) const { return static_cast<double>(sum) / scale_; }
+
+ private:
+  double scale_;
+};
+
+/// Where a search for the lowest index has found nothing.
+inline constexpr std::int64_t no_index = std::numeric_limits<std::int64_t>::max();
+
+KARPOS_INLINE void keep_lowest(std::int64_t& lowest, std::int64_t index) {
+  if (index < Kokkos::atomic_fetch_add(&lowest, std::int64_t{0})) Kokkos::atomic_fetch_min(&lowest, index);
+}
+
 namespace detail {
 
 /// Adds up a run of points in order: a row on a CPU, and part of a column on a GPU, where neighbouring
@@ -34,8 +67,7 @@ struct SumRun {
 
 }  // namespace detail
 
-/// The sums of `terms(i, j, k)`, a `Kokkos::Array<double, count>`, over the boxes of all ranks. The order
-/// is fixed, so the bits repeat on any number of threads. Unlike `FixedPoint` it needs no bound.
+/// The sums of `terms(i, j, k)`, a `Kokkos::Array<double, count>`, over the boxes of all ranks.
 template <int count, class Terms>
 std::array<double, count> sum_over_box(const std::string& label, const Extent& extent,
                                        const Communicator& ranks, const Terms& terms) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "parallel/indexed.hpp"
-#include "parallel/reduce.hpp"
+#include "parallel/warp.hpp"
 
 namespace karpos {
 namespace detail {

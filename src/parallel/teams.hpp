@@ -4,7 +4,7 @@
 #include <bit>
 
 #include "parallel/indexed.hpp"
-#include "parallel/reduce.hpp"
+#include "parallel/warp.hpp"
 
 namespace karpos {
 
@@ -66,7 +66,7 @@ class Shares {
   }
 
  private:
-  /// Divides by multiplying, which is exact below 2^31.
+  /// Divides by multiplying, exactly below 2^31. A `Divisor` would take a 128-bit product in the inner loop.
   KARPOS_INLINE Index locate(std::uint32_t item) const {
     Index at;
     KARPOS_UNROLL

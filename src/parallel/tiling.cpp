@@ -4,7 +4,7 @@
 #include <limits>
 #include <vector>
 
-#include "parallel/reduce.hpp"
+#include "parallel/warp.hpp"
 
 namespace karpos {
 namespace {

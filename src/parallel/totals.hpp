@@ -2,7 +2,7 @@
 
 // A loop over the packs of a box that forms sums and maxima on the way.
 #include "parallel/indexed.hpp"
-#include "parallel/reduce.hpp"
+#include "parallel/warp.hpp"
 
 namespace karpos {
 

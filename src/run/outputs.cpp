@@ -42,18 +42,13 @@ Outputs::Outputs(Folder folder, const Input& input, Simulation& simulation, Outp
     for (const auto& [table, cadence, pending] : tables_) {
       const Path file = folder_.table(table.name);
       auto& mark = marks_.tables[table.name];
-      if (mark.bytes > 0 && !exists(file)) {
-        log::warning(text("'", file.string(), "' is gone; a new one starts after the checkpoint"));
-        mark.bytes = mark.checksum = 0;
-      }
-      if (mark.bytes > 0) {
-        std::filesystem::resize_file(file, mark.bytes);
-      } else if (cadence.enabled) {
-        auto header = clock_columns;
-        header.insert(header.end(), table.columns.begin(), table.columns.end());
-        std::filesystem::remove(file);
-        append(table.name, csv_line(header));
-      }
+      if (cut_back(file, mark.bytes)) continue;
+      mark.bytes = mark.checksum = 0;
+      if (!cadence.enabled) continue;
+      auto header = clock_columns;
+      header.insert(header.end(), table.columns.begin(), table.columns.end());
+      std::filesystem::remove(file);
+      append(table.name, csv_line(header));
     }
     const std::int64_t last_kept = marks_.snapshots.empty() ? -1 : marks_.snapshots.back().first;
     for (const auto& snapshot : folder_.list_snapshots()) {

@@ -116,11 +116,10 @@ class Simulation {
   /// Leaves the module's `files` at the end of a run that is done, or has a shortfall.
   virtual void write_files(const std::filesystem::path& /*folder*/) {}
 
-  /// Called after each leg. A module with `step_files` may leave the present state as `stem` with such an
-  /// extension.
+  /// These may leave the present state as `stem` with one of the module's `step_files` extensions. The first
+  /// follows each leg, for steps that the module picks, and the second each snapshot, as `output.fields`
+  /// says.
   virtual void write_step_file(const std::filesystem::path& /*stem*/) {}
-
-  /// The same, called after each snapshot.
   virtual void write_beside_snapshot(const std::filesystem::path& /*stem*/) {}
 
   /// What the report shows of the present state, besides the plots of the series.

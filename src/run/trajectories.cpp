@@ -15,18 +15,24 @@ std::uint32_t checksum_at(const Path& file, const OutputMarks::TrajectoryMark& m
 
 }  // namespace
 
+bool cut_back(const Path& file, std::uintmax_t bytes) {
+  if (bytes == 0) return false;
+  if (!exists(file)) {
+    log::warning(text("'", file.string(), "' is gone; a new one starts after the checkpoint"));
+    return false;
+  }
+  std::filesystem::resize_file(file, bytes);
+  return true;
+}
+
 Trajectories::Trajectories(Folder folder, std::vector<Trajectory> files, Marks& marks, Communicator ranks)
     : folder_(std::move(folder)), files_(std::move(files)), marks_(marks), ranks_(std::move(ranks)) {
   for (const Trajectory& trajectory : files_) {
     const Path file = folder_.path / trajectory.file;
     auto& mark = marks_[trajectory.file];
-    if (mark.bytes > 0 && ranks_.from_root([&] { return exists(file) ? "there" : ""; }).empty()) {
-      log::warning(text("'", file.string(), "' is gone; a new one starts after the checkpoint"));
-      mark = {};
-    }
+    if (ranks_.from_root([&] { return cut_back(file, mark.bytes) ? "kept" : ""; }).empty()) mark = {};
     ranks_.on_root([&] {
       if (mark.bytes == 0) return static_cast<void>(std::filesystem::remove(file));
-      std::filesystem::resize_file(file, mark.bytes);
       write_header(trajectory);
     });
   }

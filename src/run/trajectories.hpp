@@ -4,7 +4,12 @@
 
 namespace karpos {
 
-/// The files of frames that a run appends to.
+/// Cuts a table or trajectory back to the bytes that a checkpoint counted. Returns false if there is nothing
+/// to carry on from. For the root.
+bool cut_back(const Path& file, std::uintmax_t bytes);
+
+/// The files of frames that a run appends to. Unlike a table, each comes from all ranks, may have a header
+/// that changes, and is too long to check whole.
 class Trajectories {
  public:
   using Marks = std::map<std::string, OutputMarks::TrajectoryMark>;

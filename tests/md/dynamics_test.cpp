@@ -79,6 +79,11 @@ TEST_F(DynamicsParallel, ANewRunStartsFromACheckpointWithItsBox) {
                   Folder{scratch / "first"}.list_checkpoints().back().path, '}'));
   for (const char* name : {"energy.potential", "temperature", "box.lx", "box.lz"})
     EXPECT_NEAR(number(after[name]), number(before[name]), 1e-9) << name;
+
+  const std::string branch = text(system, "stages: [{run: {steps: 0}}]\ninitial: {checkpoint: ",
+                                  Folder{scratch / "first"}.list_checkpoints().back().path, '}');
+  EXPECT_THAT(failure_of([&] { job_of(md::module(), branch, {"units=metal"}); }).what(),
+              testing::HasSubstr("this checkpoint is in real units, but the run is in metal units"));
 }
 
 TEST_F(DynamicsParallel, AtomsOnTopOfEachOtherStopARunButNotTheMinimiser) {

@@ -227,6 +227,7 @@ TEST(TermsParallel, MistakesAreNamed) {
            {"zhang_li={J: [1e12, 0, 0]}", "takes 'P' with 'J'"},
            {"field.B=[1/t, 0, 0]", "not finite at t = 0"},
            {"stages=[{run: {steps: 1, temperature: 300}}]", "keep dt below"},
+           {"stages=[{run: {steps: 1, dt: 1e-14, tolerance: 1e-7}}]", "keep to no tolerance"},
            {"stages=[{run: {steps: 1, dt: 1e-14, method: dormand_prince}}]", "heun's fixed step"}}) {
     EXPECT_THAT(magnet_errors({setting}), HasSubstr(message));
   }

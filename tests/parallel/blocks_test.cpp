@@ -2,7 +2,7 @@
 #include <set>
 
 #include "parallel/halo.hpp"
-#include "parallel/reduce.hpp"
+#include "parallel/sum.hpp"
 #include "parallel/tiling.hpp"
 #include "support/support.hpp"
 

@@ -135,7 +135,7 @@ class Staggered final : public Scheme {
     return examine();
   }
 
-  Totals totals() override {
+  GasTotals totals() override {
     const Region own = Region::of(cells_.block);
     const auto sums = sum_over_box<3>("hydro::totals", own.extent(), ranks_,
                                       InRegion<D, double, CellTotals<D>>(own, {flow(now_)}));

@@ -104,10 +104,10 @@ class Godunov final : public Scheme {
     return limit;
   }
 
-  Totals totals() override {
+  GasTotals totals() override {
     const double volume = problem_.cell_volume();
     const auto sums = sum<D + 3>("hydro::totals", CellTotals<D>{slabs(fields_[now_])});
-    Totals totals{volume * sums[0], volume * sums[D + 1], volume * sums[D + 2]};
+    GasTotals totals{volume * sums[0], volume * sums[D + 1], volume * sums[D + 2]};
     for (int axis = 0; axis < problem_.dimensions; ++axis) totals.momentum.push_back(volume * sums[1 + axis]);
     for (int tracer = 0; tracer < tracers(); ++tracer) {
       totals.tracers.push_back(

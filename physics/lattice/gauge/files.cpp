@@ -144,21 +144,11 @@ void write_links(const Path& file, GaugeHeader header, const std::vector<double>
   Checksums sums(header);
   const std::string stretch = stretch_of_file(header, reals, layout, sums);
   header.checksums = sums.over(layout.ranks);
-  const auto envelope = gauge_envelope(header);
-  const Path unfinished = unfinished_name(file);
-  layout.ranks.on_root([&] {
-    std::filesystem::create_directories(file.parent_path());
-    std::filesystem::remove(unfinished);
-    append_to_file(unfinished, envelope.first);
-  });
-  append_in_turn(
-      unfinished, std::ssize(stretch) / piece_bytes + 1,
-      [&](std::int64_t piece) { return stretch.substr(piece * piece_bytes, piece_bytes); }, layout.ranks);
-  layout.ranks.on_root([&] {
-    append_to_file(unfinished, envelope.second);
-    sync_to_disk(unfinished);
-    std::filesystem::rename(unfinished, file);
-  });
+  const auto [head, tail] = gauge_envelope(header);
+  const JointFile joint(file, head, layout.ranks);
+  joint.append_in_turn(std::ssize(stretch) / piece_bytes + 1,
+                       [&](std::int64_t piece) { return stretch.substr(piece * piece_bytes, piece_bytes); });
+  joint.finish(tail);
 }
 
 }  // namespace karpos::lattice

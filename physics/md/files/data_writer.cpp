@@ -91,22 +91,15 @@ std::string data_header(const Frame& frame, const Model& model) {
 
 void write_data(const Path& file, const Frame& frame, const Model& model, const Communicator& ranks) {
   const System& system = model.system;
-  const Path unfinished = unfinished_name(file);
-  ranks.on_root([&] {
-    std::filesystem::remove(unfinished);
-    append_to_file(unfinished, data_header(frame, model));
-  });
+  const JointFile joint(file, data_header(frame, model), ranks);
   const auto add_section = [&](const std::string& name, std::int64_t rows, const auto& write) {
-    ranks.on_root([&] { append_to_file(unfinished, text('\n', name, "\n\n")); });
+    joint.append(text('\n', name, "\n\n"));
     constexpr std::int64_t piece_rows = 1 << 16;
-    append_in_turn(
-        unfinished, 1 + rows / piece_rows,
-        [&](std::int64_t piece) {
-          const std::int64_t first = piece * piece_rows;
-          return lines_of(std::min(piece_rows, rows - first),
-                          [&](std::string& line, std::int64_t row) { write(line, first + row); });
-        },
-        ranks);
+    joint.append_in_turn(1 + rows / piece_rows, [&](std::int64_t piece) {
+      const std::int64_t first = piece * piece_rows;
+      return lines_of(std::min(piece_rows, rows - first),
+                      [&](std::string& line, std::int64_t row) { write(line, first + row); });
+    });
   };
   add_section(text("Atoms # ", system.style.name), std::ssize(frame.atoms),
               [&](std::string& line, std::int64_t row) {
@@ -133,10 +126,7 @@ void write_data(const Path& file, const Frame& frame, const Model& model, const 
                     put(line, system.atoms[terms.atoms[(first + row) * (kind + 1) + member]].id);
                 });
   }
-  ranks.on_root([&] {
-    sync_to_disk(unfinished);
-    std::filesystem::rename(unfinished, file);
-  });
+  joint.finish();
 }
 
 }  // namespace karpos::md

@@ -2,7 +2,7 @@
 
 #include "parallel/indexed.hpp"
 #include "parallel/masks.hpp"
-#include "parallel/reduce.hpp"
+#include "parallel/warp.hpp"
 
 namespace karpos::md {
 

@@ -24,7 +24,7 @@ void for_each_cell(const Counts& counts, const Visit& visit) {
 }
 
 System build_lattice(const Node& lattice) {
-  const Counts cells = counts_of(lattice["cells"]);
+  const Counts cells = lattice["cells"].counts();
   const double side = std::cbrt(4 / lattice["density"].real());
   System system{.low = {},
                 .high = {cells[0] * side, cells[1] * side, cells[2] * side},
@@ -91,7 +91,7 @@ System build_molecules(const Node& build, std::uint64_t seed) {
     Triple low = system.low, high = system.high;
     if (molecule.has("z"))
       std::tie(low[2], high[2]) = std::pair(molecule["z.0"].real(), molecule["z.1"].real());
-    const Counts grid = counts_of(molecule["grid"]);
+    const Counts grid = molecule["grid"].counts();
     for (const double up : molecule["mirror"].flag() ? std::vector{1.0, -1.0} : std::vector{1.0}) {
       for_each_cell(grid, [&](const Counts& cell) {
         Triple origin{};
@@ -106,12 +106,6 @@ System build_molecules(const Node& build, std::uint64_t seed) {
 }
 
 }  // namespace
-
-Counts counts_of(const Node& list) {
-  Counts counts{};
-  for (int axis = 0; axis < 3; ++axis) counts[axis] = static_cast<int>(list.children[axis].integer());
-  return counts;
-}
 
 Key lattice_key() {
   return Key::section(
@@ -162,12 +156,12 @@ System build_system(const Node& settings, std::uint64_t seed) {
 }
 
 std::array<double, kinds> built_counts(const Node& settings) {
-  if (settings.has("lattice")) return {4 * product(counts_of(settings["lattice.cells"]))};
+  if (settings.has("lattice")) return {4 * product(settings["lattice.cells"].counts())};
   std::array<double, kinds> counts{};
   for (const Node& molecule : settings["build.molecules"].children) {
     for (int kind = atom_kind; kind < kinds; ++kind) {
       counts[kind] +=
-          product(counts_of(molecule["grid"])) * (molecule["mirror"].flag() ? 2 : 1) *
+          product(molecule["grid"].counts()) * (molecule["mirror"].flag() ? 2 : 1) *
           static_cast<double>(molecule[kind == atom_kind ? "beads" : terms_name(kind)].children.size());
     }
   }

@@ -6,8 +6,6 @@
 namespace karpos::md {
 
 /// A list of three integers.
-Counts counts_of(const Node& list);
-
 /// The keys of `system` that make one without a data file.
 Key lattice_key();
 Key build_key();

@@ -4,6 +4,8 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "config/yaml.hpp"
+#include "io/files.hpp"
 #include "md/files/data_reader.hpp"
 #include "md/files/parameters.hpp"
 #include "md/model/builder.hpp"
@@ -11,20 +13,11 @@
 namespace karpos::md {
 namespace {
 
-System one_copy(const Node& input, Model::Purpose purpose) {
+System one_copy(const Node& input) {
   const Node& settings = input["system"];
   if (!settings.has("data")) return build_system(settings, input["seed"].integer());
-  static std::string last_read;
-  static System kept;
-  const Path& file = settings["data"].file();
-  const std::string style = settings.has("atom_style") ? settings["atom_style"].text : "";
-  if (const std::string wanted = text(file, ' ', file_checksum(file), ' ', style); wanted != last_read) {
-    kept = read_data(file, atom_style_named(style));
-    last_read = wanted;
-  }
-  if (purpose == Model::to_look) return kept;
-  last_read.clear();
-  return std::exchange(kept, {});
+  return read_data(settings["data"].file(),
+                   atom_style_named(settings.has("atom_style") ? settings["atom_style"].text : ""));
 }
 
 ForceField read_force_field(const Node& settings, const System& system) {
@@ -46,7 +39,7 @@ Ewald ewald_of(const Node& coulomb, const Model& model, double atoms) {
       {.force_error = coulomb["accuracy"].real() * model.units.coulomb,
        .order = static_cast<int>(given("order")->integer()),
        .splitting = given("splitting") != nullptr ? std::optional(given("splitting")->real()) : std::nullopt,
-       .mesh = given("mesh") != nullptr ? std::optional(counts_of(*given("mesh"))) : std::nullopt,
+       .mesh = given("mesh") != nullptr ? std::optional(given("mesh")->counts()) : std::nullopt,
        .cutoff = model.field.coulomb_cutoff,
        .squared_charges = model.squared_charges * model.units.coulomb / model.field.dielectric,
        .atoms = atoms,
@@ -63,34 +56,81 @@ Ewald ewald_of(const Node& coulomb, const Model& model, double atoms) {
   return ewald;
 }
 
+Model model_of(const Node& input) {
+  Model model{.units = *std::ranges::find(all_units, input["units"].text, &Units::name),
+              .system = one_copy(input)};
+  model.field = read_force_field(input["system"], model.system);
+  model.skin = input.has("neighbors.skin") ? input["neighbors.skin"].real() : model.units.skin;
+  model.cutoff = model.field.coulomb_cutoff;
+  const Counts copies = input["system.replicate"].counts();
+  const double count = product(copies);
+  for (int axis = 0; axis < 3; ++axis) model.lengths[axis] = copies[axis] * model.system.lengths()[axis];
+  for (const Atom& atom : model.system.atoms) {
+    model.total_mass += count * model.field.masses[atom.type];
+    model.charge += count * atom.charge;
+    model.squared_charges += count * atom.charge * atom.charge;
+  }
+  model.lipids = input.has("analysis.lipids") ? input["analysis.lipids"].integer()
+                                              : count_lipids(model.system) * static_cast<std::int64_t>(count);
+
+  for (const int law : model.field.law_of_pair)
+    model.cutoff = std::max(model.cutoff, law < 0 ? 0 : model.field.laws[law].cutoff);
+  if (model.cutoff + model.skin > most_boxes_in_reach * std::ranges::min(model.lengths)) {
+    refuse(input["system"].key_location,
+           text("the cut-off and skin, ", model.cutoff + model.skin, ", span more than the limit of ",
+                most_boxes_in_reach, " lengths of the box, which is ", join(model.lengths, " x ")));
+  }
+  if (model.squared_charges > 0 && model.field.coulomb_cutoff > 0)
+    model.ewald = ewald_of(input["coulomb"], model, count * model.system.size());
+  return model;
+}
+
+/// All that `model_of` reads.
+std::string ingredients_of(const Node& input) {
+  std::string all = input.has("system.data") ? "" : input["seed"].text;
+  for (const char* key : {"constants", "units", "system", "coulomb", "neighbors", "analysis"})
+    all += input.has(key) ? to_inline_yaml(input[key]) + '\n' : "\n";
+  for (const char* key : {"system.data", "system.parameters"})
+    all += input.has(key) ? hexadecimal(file_checksum(input[key].file())) + '\n' : "\n";
+  return all;
+}
+
+struct {
+  std::string ingredients;
+  Model model;
+} previewed;
+
 }  // namespace
 
-Model::Model(const Node& input, Purpose purpose)
-    : units(*std::ranges::find(all_units, input["units"].text, &Units::name)),
-      system(one_copy(input, purpose)),
-      field(read_force_field(input["system"], system)),
-      skin(input.has("neighbors.skin") ? input["neighbors.skin"].real() : units.skin),
-      cutoff(field.coulomb_cutoff) {
-  const Counts copies = counts_of(input["system.replicate"]);
-  const double count = product(copies);
-  for (int axis = 0; axis < 3; ++axis) lengths[axis] = copies[axis] * system.lengths()[axis];
-  for (const Atom& atom : system.atoms) {
-    total_mass += count * field.masses[atom.type];
-    charge += count * atom.charge;
-    squared_charges += count * atom.charge * atom.charge;
+std::array<double, kinds> sizes_of(const Node& system) {
+  std::array<double, kinds> sizes{};
+  if (system.has("data")) {
+    std::ranges::copy(read_data_counts(system["data"].file()), sizes.begin());
+  } else {
+    sizes = built_counts(system);
   }
-  lipids = input.has("analysis.lipids") ? input["analysis.lipids"].integer()
-                                        : count_lipids(system) * static_cast<std::int64_t>(count);
+  for (double& size : sizes) size *= product(system["replicate"].counts());
+  return sizes;
+}
 
-  for (const int law : field.law_of_pair) cutoff = std::max(cutoff, law < 0 ? 0 : field.laws[law].cutoff);
-  if (cutoff + skin > most_boxes_in_reach * std::ranges::min(lengths)) {
-    refuse(input["system"].key_location,
-           text("the cut-off and skin, ", cutoff + skin, ", span more than the limit of ",
-                most_boxes_in_reach, " lengths of the box, which is ", join(lengths, " x ")));
+bool is_quick_to_load(const Node& system) {
+  return system.has("data") || built_counts(system)[atom_kind] <= 1e7;
+}
+
+const Model& Model::preview(const Node& input) {
+  if (std::string wanted = ingredients_of(input); wanted != previewed.ingredients) {
+    previewed = {};
+    previewed = {std::move(wanted), model_of(input)};
   }
-  if (squared_charges > 0 && field.coulomb_cutoff > 0)
-    ewald = ewald_of(input["coulomb"], *this, count * system.size());
-  if (count > 1 && purpose == to_run) system = replicate(system, copies);
+  return previewed.model;
+}
+
+Model Model::take(const Node& input) {
+  preview(input);
+  Model model = std::exchange(previewed, {}).model;
+  if (const Counts copies = input["system.replicate"].counts(); product(copies) > 1)
+    model.system = replicate(model.system, copies);
+  return model;
 }
 
 std::vector<std::string> Model::describe(const Triple& present_lengths) const {

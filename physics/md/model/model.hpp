@@ -23,9 +23,12 @@ struct Model {
   std::int64_t lipids = 0;
   std::optional<Ewald> ewald;  ///< Absent without Coulomb forces or charges.
 
-  /// To look at an input, one copy of the system will do, and the next `Model` need not read its file again.
-  enum Purpose { to_look, to_run };
-  Model(const Node& input, Purpose purpose);
+  /// With one copy of the system, for checks and forecasts. It is built once for an input, and lasts until
+  /// the next call of either function.
+  static const Model& preview(const Node& input);
+
+  /// The same with all the copies, for the run.
+  static Model take(const Node& input);
 
   /// Lines for the log, in a box of these lengths.
   std::vector<std::string> describe(const Triple& present_lengths) const;
@@ -35,5 +38,11 @@ struct Model {
   int degrees_of_freedom() const { return std::max(1, 3 * system.size() - 3); }
   double step_length(const Node& stage) const { return stage.has("dt") ? stage["dt"].real() : units.dt; }
 };
+
+/// The atoms, bonds, angles and dihedrals of all copies of a `system` section, without making them.
+std::array<double, kinds> sizes_of(const Node& system);
+
+/// A large built system is not made until it is known to fit.
+bool is_quick_to_load(const Node& system);
 
 }  // namespace karpos::md

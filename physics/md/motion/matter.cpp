@@ -4,7 +4,6 @@
 #include "md/forces/bonded.hpp"
 #include "md/forces/mesh.hpp"
 #include "md/motion/atom_array.hpp"
-#include "parallel/masks.hpp"
 
 namespace karpos::md {
 namespace {

@@ -4,8 +4,9 @@
 #include <set>
 
 #include "micromagnetics/cells/body.hpp"
+#include "micromagnetics/cells/keys.hpp"
 #include "micromagnetics/cells/physics.hpp"
-#include "micromagnetics/stability.hpp"
+#include "micromagnetics/settings.hpp"
 
 namespace karpos::micromagnetics::cells {
 namespace {
@@ -93,9 +94,8 @@ void check_shape(const Node& shape, Diagnostics& diagnostics) {
 
 void check_regions(const Node& regions, Diagnostics& diagnostics) {
   for (const Node& region : regions.children) {
-    const auto is_plain = [](unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_'; };
-    if (region.key.empty() || std::isalpha(static_cast<unsigned char>(region.key[0])) == 0 ||
-        !std::ranges::all_of(region.key, is_plain) || comparable_key(region.key) == "rest") {
+    if (!is_plain_name(region.key) || std::isalpha(static_cast<unsigned char>(region.key[0])) == 0 ||
+        comparable_key(region.key) == "rest") {
       diagnostics.error(
           region.key_location, quote(region.key) + " cannot name a region",
           "start with a letter and use letters, digits and '_'; 'rest' is what lies in no region");
@@ -126,7 +126,7 @@ void check_coupling(const Node& input, const Node& coupling, std::set<RegionPair
     diagnostics.error(coupling.location, "a coupling needs scale, A, J, D_interface or D_bulk");
 }
 
-void check_start(const Node& start, Diagnostics& diagnostics) {
+void check_initial(const Node& start, Diagnostics& diagnostics) {
   require_direction(start.find("m"), diagnostics);
   if (start.has("random") && !start["random"].flag())
     diagnostics.error(start["random"].location, "'random' can only be true; name another start instead");
@@ -164,32 +164,21 @@ void check_run(const Node& input, const Node& stage, double limit, Diagnostics& 
   if (!moves) return;
   if (!stage.has("alpha") && !input.has("material.alpha"))
     diagnostics.error(stage.key_location, "a run needs the damping, 'material.alpha'");
-  const std::string advice =
-      std::isnormal(limit) ? text("keep dt below ", rounded_digits(limit, 3), " s") : "";
   const std::string method = stage.has("method") ? stage["method"].text : "";
   if (!stage.has("dt")) {
     if (method == "heun" || stage.has("average_from") || is_on(drive_of(input, stage, "temperature")))
       diagnostics.error(stage.key_location, "heun, a temperature and 'average_from' each need a fixed 'dt'",
-                        advice);
+                        step_advice(limit));
     return;
   }
-  const Node& dt = stage["dt"];
-  if (stage.has("average_from") && stage.has("steps") &&
-      stage["average_from"].integer() >= stage["steps"].integer())
-    diagnostics.warning(stage["average_from"].location, "the stage ends before there is anything to average");
   if (method == "dormand_prince" || stage.has("max_dt"))
-    diagnostics.error(dt.location,
+    diagnostics.error(stage["dt"].location,
                       "'dt' is heun's fixed step; dormand_prince chooses its own, up to 'max_dt'");
-  if (stage.has("time") && stage["time"].real() > 1e14 * dt.real())
-    diagnostics.error(stage["time"].location, "the stage would take more than 1e14 steps");
-  if (limit == 0) {
-    diagnostics.warning(dt.location,
-                        "with no damping, Heun steps slowly amplify the shortest waves at any dt");
-  } else if (dt.real() > limit) {
-    diagnostics.warning(
-        dt.location,
-        text("dt = ", dt.real(), " s is unstable on this mesh, and the result will be wrong; ", advice));
-  }
+  // A resolved input spells out the default, and must rerun as it is.
+  if (stage["tolerance"].real() != parse_real(usual_tolerance))
+    diagnostics.error(stage["tolerance"].location, "heun's fixed steps of 'dt' keep to no tolerance",
+                      "remove 'dt' for adaptive steps, or remove 'tolerance'");
+  check_heun_stage(stage, limit, diagnostics);
 }
 
 }  // namespace
@@ -221,7 +210,7 @@ void check_input(const Node& input, Diagnostics& diagnostics) {
   const Grid grid = Grid::of(input["mesh"]);
   const auto materials = constants_by_region(input, grid);
   check_grid(input, grid, materials, diagnostics);
-  check_start(input["initial"], diagnostics);
+  check_initial(input["initial"], diagnostics);
   check_drives(input, diagnostics);
   for (const Node& item : input["stages"].children) {
     if (const Node* run = item.find("run"))

@@ -4,26 +4,24 @@
 #include <cstdint>
 
 #include "base/text.hpp"
-#include "config/node.hpp"
+#include "grid/cell_box.hpp"
 #include "micromagnetics/triple.hpp"
 #include "parallel/backend.hpp"
 
 namespace karpos::micromagnetics::cells {
 
 /// The mesh as the host sees it, and a box of its cells, which are numbered with x fastest.
-struct Grid {
+struct Grid : CellBox {
   using Counts = std::array<int, 3>;
 
-  Counts cells{};
-  Triple spacing{}, corner{};
   std::array<bool, 3> periodic{};
   Counts first{}, count{};
 
-  /// The box is the whole mesh.
+  /// The box is the whole mesh. Unlike `CellBox::key`, this `mesh` has three axes, and may give a spacing.
   static Grid of(const Node& mesh) {
-    Grid grid{.corner = mesh["origin"].triple()};
+    Grid grid{{.dimensions = 3, .cells = mesh["cells"].counts(), .origin = mesh["origin"].triple()}};
+    grid.count = grid.cells;
     for (int axis = 0; axis < 3; ++axis) {
-      grid.cells[axis] = grid.count[axis] = static_cast<int>(mesh["cells"].children[axis].integer());
       grid.periodic[axis] = mesh["periodic"].children[axis].flag();
       grid.spacing[axis] = mesh.has("size")            ? mesh["size"].triple()[axis] / grid.cells[axis]
                            : mesh["spacing"].is_list() ? mesh["spacing"].triple()[axis]
@@ -33,8 +31,7 @@ struct Grid {
   }
 
   double edge(int axis) const { return cells[axis] * spacing[axis]; }
-  double middle(int axis) const { return corner[axis] + edge(axis) / 2; }
-  double cell_volume() const { return spacing[0] * spacing[1] * spacing[2]; }
+  double middle(int axis) const { return origin[axis] + edge(axis) / 2; }
   std::int64_t size() const { return stride(2) * count[2]; }
   std::int64_t stride(int axis) const {
     return axis == 0 ? 1 : axis == 1 ? count[0] : std::int64_t{count[0]} * count[1];
@@ -72,7 +69,7 @@ struct Grid {
         const std::int64_t index = first[axis] + local;
         const bool is_inside = index >= 0 && index < cells[axis];
         point.index[axis] = static_cast<double>(is_inside ? index : (index + cells[axis]) % cells[axis]);
-        point.position[axis] = corner[axis] + (point.index[axis] + 0.5) * spacing[axis];
+        point.position[axis] = origin[axis] + (point.index[axis] + 0.5) * spacing[axis];
         return is_inside || periodic[axis];
       };
       for (std::int64_t row = rows * task / tasks; row < rows * (task + 1) / tasks; ++row) {

@@ -1,6 +1,7 @@
 #include "micromagnetics/cells/keys.hpp"
 
 #include "micromagnetics/cells/physics.hpp"
+#include "micromagnetics/settings.hpp"
 #include "run/module.hpp"
 
 namespace karpos::micromagnetics::cells {
@@ -101,7 +102,7 @@ Key couplings_key() {
       .list(0, 100'000);
 }
 
-Key start_key() {
+Key initial_key() {
   const Key centre = position("center", "x and y of the core; the mesh's middle by default").list(2, 3);
   return Key::one_of(
       "initial", "the magnetisation at the start",
@@ -127,12 +128,6 @@ Key start_key() {
                      position("width", "delta in tanh(x / delta)").above(0).required(),
                      position("position", "where it is; the mesh's middle by default"),
                      Key::choice("axis", "the direction across it", {"x", "y", "z"}).defaults_to("x")})});
-}
-
-Key applied_field_key(const std::string& help) {
-  return Key::one_of("field", help,
-                     {Key::expression("H", "field strength").in("A/m").list(3),
-                      Key::expression("B", "flux density, mu0 H").in("T").list(3)});
 }
 
 /// What acts in `run` stages alone, for the whole run or in one stage.
@@ -166,7 +161,7 @@ std::vector<Key> descent_keys() {
               .above(0)
               .defaults_to("0.01"),
           Key::integer("max_iterations", "it fails after so many").at_least(1).defaults_to("100000"),
-          applied_field_key("replaces the applied field for this stage")};
+          field_key("replaces the applied field for this stage")};
 }
 
 void append(std::vector<Key>& keys, const std::vector<Key>& more) {
@@ -189,9 +184,9 @@ std::vector<Key> top_keys() {
       Key::choice("dmi_boundary", "DMI at a surface: open, as in OOMMF, or with mumax3's ghost cells",
                   {"open", "ghost"})
           .defaults_to("open"),
-      applied_field_key("applied field")};
+      field_key("applied field")};
   append(keys, drive_keys(""));
-  keys.push_back(start_key().defaults_to("{m: [1, 0, 0]}"));
+  keys.push_back(initial_key().defaults_to("{m: [1, 0, 0]}"));
   return keys;
 }
 
@@ -202,13 +197,13 @@ std::vector<Key> stage_keys() {
       Key::real("tolerance", "dormand_prince's largest error in m for each step")
           .above(0)
           .at_most(0.1)
-          .defaults_to("1e-5"),
+          .defaults_to(usual_tolerance),
       Key::real("max_dt", "its longest step: 1e-10 by default, or 1e-12 if a drive varies in time")
           .in("s")
           .above(0),
       Key::integer("average_from", "step of the stage at which heun starts a time average of m").at_least(0),
       Key::real("alpha", "replaces the damping everywhere for this stage").at_least(0),
-      applied_field_key("replaces the applied field for this stage")};
+      field_key("replaces the applied field for this stage")};
   append(run, drive_keys(", for this stage"));
 
   std::vector loop{

@@ -7,6 +7,7 @@
 namespace karpos::micromagnetics::cells {
 
 inline constexpr const char* final_state_file = "final.ovf";
+inline constexpr const char* usual_tolerance = "1e-5";
 
 std::vector<Key> top_keys();
 std::vector<Key> stage_keys();

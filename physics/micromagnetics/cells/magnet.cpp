@@ -9,7 +9,7 @@ namespace {
 Mesh mesh_of(const Grid& grid, int rank, int ranks) {
   std::array<Edge, 3> edges{};
   for (int axis = 0; axis < 3; ++axis) edges[axis] = grid.periodic[axis] ? Edge::periodic : Edge::open;
-  return {Block::slab(grid.cells, edges, rank, ranks), blend(1, grid.corner, 0.5, grid.spacing),
+  return {Block::slab(grid.cells, edges, rank, ranks), blend(1, grid.origin, 0.5, grid.spacing),
           grid.spacing};
 }
 
@@ -275,7 +275,7 @@ Measurements Magnet<Real>::measure() {
 template <class Real>
 std::vector<Triple> Magnet<Real>::region_means() {
   if (region_sums_.size() == 0) return {};
-  const FixedPoint fixed(2 * largest_saturation_ * static_cast<double>(volume(grid_.cells)));
+  const FixedPoint fixed(2 * largest_saturation_ * grid_.cell_count());
   Kokkos::deep_copy(Device(), region_sums_, 0);
   for_each_point(
       "magnet::regions",

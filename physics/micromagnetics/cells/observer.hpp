@@ -62,12 +62,8 @@ class Observer {
   }
 
   GridSnapshot snapshot() const {
-    const Grid& grid = magnet_.grid();
     const Block& block = magnet_.mesh().block;
-    GridSnapshot view{.cells = {grid.cells[0], grid.cells[1], grid.cells[2]},
-                      .origin = grid.corner,
-                      .spacing = grid.spacing,
-                      .cell_data = {as_array("m", magnet_.m(), block)}};
+    GridSnapshot view = magnet_.grid().snapshot({as_array("m", magnet_.m(), block)});
     if (!region_names_.empty()) view.cell_data.push_back(as_array("region", magnet_.regions(), block));
     const Node* wanted = input_.find("output.terms");
     for (int term = 0; term <= total && wanted != nullptr; ++term) {
@@ -88,7 +84,7 @@ class Observer {
     ovf::write(path, as_array("M", magnet_.spare(0), magnet_.mesh().block),
                {.version = format.has("version") ? static_cast<int>(format["version"].integer()) : 2,
                 .value_bytes = data == "text" ? 0 : static_cast<std::size_t>(data.back() - '0'),
-                .corner = magnet_.grid().corner,
+                .corner = magnet_.grid().origin,
                 .spacing = magnet_.grid().spacing,
                 .time = time,
                 .largest_value = magnet_.largest_saturation()},

@@ -23,7 +23,7 @@ Shape::Shape(const Node& settings, const Grid& grid) : spacing_(grid.spacing) {
   }
   if (const Node* layers = settings.find("layers")) {
     const auto height = [&](const char* end, double above) {
-      return grid.corner[2] + (static_cast<double>((*layers)[end].integer()) + above) * grid.spacing[2];
+      return grid.origin[2] + (static_cast<double>((*layers)[end].integer()) + above) * grid.spacing[2];
     };
     confine(2, height("0", 0), height("1", 1));
   }

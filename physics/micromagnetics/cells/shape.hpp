@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "micromagnetics/cells/grid.hpp"
 
 namespace karpos::micromagnetics::cells {

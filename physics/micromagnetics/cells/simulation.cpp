@@ -1,13 +1,14 @@
 #include "micromagnetics/cells/simulation.hpp"
 
 #include "io/log.hpp"
+#include "micromagnetics/average.hpp"
 #include "micromagnetics/cells/hysteresis.hpp"
 #include "micromagnetics/cells/initial.hpp"
 #include "micromagnetics/cells/integrator.hpp"
 #include "micromagnetics/cells/keys.hpp"
 #include "micromagnetics/cells/minimiser.hpp"
 #include "micromagnetics/cells/observer.hpp"
-#include "run/time_average.hpp"
+#include "micromagnetics/settings.hpp"
 
 namespace karpos::micromagnetics::cells {
 namespace {
@@ -41,8 +42,7 @@ class CellSimulation final : public Simulation {
   State state() override {
     State state{.arrays = {as_array("m", magnet_.m(), magnet_.mesh().block)},
                 .numbers = {{"progress", &progress_}, {"loop", &loop_}, {"region_order", &region_order_}}};
-    for (int axis = 0; axis < 3; ++axis)
-      state.numbers.push_back({text("average_m", "xyz"[axis]), &averages_[axis].numbers()});
+    average_.add_to(state);
     return state;
   }
 
@@ -51,7 +51,7 @@ class CellSimulation final : public Simulation {
     const bool is_fresh = progress_[stage_number] != clock.stage;
     if (is_fresh) {
       progress_ = {static_cast<double>(clock.stage), 0, 0};
-      averages_ = {};
+      average_ = {};
     }
     integrator_.reset();
     minimiser_.reset();
@@ -68,7 +68,7 @@ class CellSimulation final : public Simulation {
     }
     evaluations_each_ = !integrator_ ? 1 : integrator_->has_fixed_dt() ? 2 : 6;
     found_.reset();
-    if (is_fresh) add_to_averages(clock);
+    if (is_fresh) add_to_average(clock);
   }
 
   void advance(Leg& leg) override {
@@ -84,24 +84,14 @@ class CellSimulation final : public Simulation {
   bool passes_time() const override { return integrator_.has_value(); }
   bool has_first_row() const override { return !path_; }
 
-  double work_per_step() const override {
-    return evaluations_each_ * static_cast<double>(volume(magnet_.grid().cells));
-  }
+  double work_per_step() const override { return evaluations_each_ * magnet_.grid().cell_count(); }
 
   std::vector<Column> columns() const override { return observer_.columns(); }
   std::vector<double> measure() override { return observer_.row(measurements()); }
 
   Results results() override {
     Results results = observer_.results(measurements());
-    const auto over_components = [&](auto statistic) {
-      return std::vector{(averages_[0].*statistic)(), (averages_[1].*statistic)(),
-                         (averages_[2].*statistic)()};
-    };
-    if (averages_[0].samples() > 1) {
-      results.insert(results.end(), {{"m_average", over_components(&TimeAverage::mean)},
-                                     {"m_average_error", over_components(&TimeAverage::standard_error)},
-                                     {"samples", averages_[0].samples()}});
-    }
+    if (average_.samples() > 1) average_.add_to(results);
     if (!loop_.empty()) std::ranges::copy(loop_results(loop_), std::back_inserter(results));
     return results;
   }
@@ -169,7 +159,7 @@ class CellSimulation final : public Simulation {
   void integrate(Leg& leg) {
     while (leg.is_open()) {
       count_step(leg, integrator_->step(leg.clock(), leg.landing_time()));
-      add_to_averages(leg.clock());
+      add_to_average(leg.clock());
     }
     if (integrator_->has_fixed_dt())
       measurements();  // Heun's steps are only queued, and do not show whether m is still finite
@@ -216,9 +206,8 @@ class CellSimulation final : public Simulation {
     return *found_;
   }
 
-  void add_to_averages(const Clock& clock) {
-    if (clock.steps_in_stage() < average_from_) return;
-    for (int axis = 0; axis < 3; ++axis) averages_[axis].add(measurements().m[axis]);
+  void add_to_average(const Clock& clock) {
+    if (clock.steps_in_stage() >= average_from_) average_.add(measurements().m);
   }
 
   Node input_;
@@ -227,7 +216,7 @@ class CellSimulation final : public Simulation {
   Observer<Real> observer_;
 
   std::vector<double> progress_{-1, 0, 0}, loop_, region_order_;
-  std::array<TimeAverage, 3> averages_;
+  AverageM average_;
 
   std::optional<Drive<Real>> drive_;
   std::optional<Integrator<Real>> integrator_;
@@ -256,8 +245,6 @@ double bytes_of(const Node& input) {
   if (const Node* terms = input.find("output.terms")) spares += static_cast<int>(terms->children.size());
   return Magnet<Real>::bytes(input, spares, scalars);
 }
-
-bool is_single(const Node& input) { return input["precision"].text == "single"; }
 
 }  // namespace
 

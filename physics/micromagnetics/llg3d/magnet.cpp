@@ -115,13 +115,13 @@ void Magnet<Real>::queue_step(std::int64_t number, const Rates<Real>& rates,
 
 template <class Real>
 std::vector<typename Magnet<Real>::Outcome> Magnet<Real>::collect() {
-  std::vector<Tally> tallies(std::exchange(queued_, 0));
+  std::vector<StepTally> tallies(std::exchange(queued_, 0));
   const auto used = Kokkos::subview(tallies_, std::pair<std::size_t, std::size_t>(0, tallies.size()));
-  Kokkos::deep_copy(HostView<Tally>(tallies.data(), tallies.size()), used);
-  Kokkos::deep_copy(Device(), used, Tally{});
+  Kokkos::deep_copy(HostView<StepTally>(tallies.data(), tallies.size()), used);
+  Kokkos::deep_copy(Device(), used, StepTally{});
 
   std::vector<std::int64_t> sums, first_bad;
-  for (const Tally& tally : tallies) {
+  for (const StepTally& tally : tallies) {
     sums.insert(sums.end(), std::begin(tally.sum), std::end(tally.sum));
     first_bad.push_back(tally.first_bad);
   }

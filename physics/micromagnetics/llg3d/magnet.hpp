@@ -69,7 +69,7 @@ class Magnet {
   Philox generator_;
   double total_weight_;
   FixedPoint sums_;
-  Kokkos::View<Tally*> tallies_;
+  Kokkos::View<StepTally*> tallies_;
   int queued_ = 0;
 };
 

@@ -54,7 +54,4 @@ struct Drive {
   bool field_varies_in_time() const;
 };
 
-void check_material(const Node& section, Diagnostics& diagnostics);
-void check_input(const Node& input, Diagnostics& diagnostics);
-
 }  // namespace karpos::micromagnetics::llg3d

@@ -2,8 +2,10 @@
 
 #include "base/text.hpp"
 #include "micromagnetics/curie.hpp"
+#include "micromagnetics/llg3d/check.hpp"
 #include "micromagnetics/llg3d/model.hpp"
 #include "micromagnetics/llg3d/simulation.hpp"
+#include "micromagnetics/settings.hpp"
 
 namespace karpos::micromagnetics::llg3d {
 namespace {
@@ -42,12 +44,6 @@ Key material_key() {
 
 Key temperature_key(const std::string& help) {
   return Key::schedule("temperature", help).in("K").at_least(0);
-}
-
-Key field_key(const std::string& help) {
-  return Key::one_of("field", help,
-                     {Key::expression("H", "field strength").in("A/m").list(3),
-                      Key::expression("B", "flux density, mu0 H").in("T").list(3)});
 }
 
 Key initial_key() {

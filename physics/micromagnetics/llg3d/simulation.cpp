@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include "micromagnetics/average.hpp"
 #include "micromagnetics/llg3d/forcing.hpp"
+#include "micromagnetics/settings.hpp"
 #include "micromagnetics/walls.hpp"
-#include "run/time_average.hpp"
 
 namespace karpos::micromagnetics::llg3d {
 namespace {
@@ -12,14 +13,13 @@ namespace {
 const std::array<std::string, 3> component_names{"mx", "my", "mz"};
 
 Mesh mesh_of(const Node& section, int rank, int ranks) {
-  Extent nodes{};
   std::array<Edge, 3> edges{};
-  for (int axis = 0; axis < 3; ++axis) {
-    nodes[axis] = static_cast<int>(section["nodes"].children[axis].integer());
+  for (int axis = 0; axis < 3; ++axis)
     edges[axis] = section["periodic"].children[axis].flag() ? Edge::periodic : Edge::mirror;
-  }
   const double spacing = section["spacing"].real();
-  return {Block::of(nodes, edges, rank, ranks), section["origin"].triple(), {spacing, spacing, spacing}};
+  return {Block::of(section["nodes"].counts(), edges, rank, ranks),
+          section["origin"].triple(),
+          {spacing, spacing, spacing}};
 }
 
 template <class Real>
@@ -58,8 +58,7 @@ class MagnetSimulation final : public Simulation {
 
   State state() override {
     State state{.arrays = {as_array("m", magnet_.m(), mesh_.block)}, .numbers = {{"mean", &mean_}}};
-    for (int axis = 0; axis < 3; ++axis)
-      state.numbers.push_back({"average_" + component_names[axis], &averages_[axis].numbers()});
+    average_.add_to(state);
     return state;
   }
 
@@ -70,8 +69,8 @@ class MagnetSimulation final : public Simulation {
     forcing_->prepare(time_after(clock, 0), time_after(clock, 1));
     if (clock.step == 0) mean_ = mean_of_profile();
     if (clock.steps_in_stage() == 0) {
-      averages_ = {};
-      add_to_averages(clock);
+      average_ = {};
+      add_to_average(clock);
     }
   }
 
@@ -91,7 +90,7 @@ class MagnetSimulation final : public Simulation {
         }
         mean_.assign(mean.begin(), mean.end());
         if (leg.count_step(time_after(clock, 1))) leg.record(mean_);
-        add_to_averages(clock);
+        add_to_average(clock);
       }
     }
   }
@@ -104,16 +103,8 @@ class MagnetSimulation final : public Simulation {
   std::vector<double> measure() override { return mean_; }
 
   Results results() override {
-    const std::int64_t samples = averages_[0].samples();
-    const auto over_components = [&](auto statistic, bool is_known) -> decltype(Result::value) {
-      if (!is_known) return {};
-      return std::vector{(averages_[0].*statistic)(), (averages_[1].*statistic)(),
-                         (averages_[2].*statistic)()};
-    };
-    Results results{{"m", mean_},
-                    {"m_average", over_components(&TimeAverage::mean, samples > 0)},
-                    {"m_average_error", over_components(&TimeAverage::standard_error, samples > 1)},
-                    {"samples", samples}};
+    Results results{{"m", mean_}};
+    average_.add_to(results);
     if (const auto wall = fit_wall(profile_curves()[0])) {
       results.insert(results.end(), {{"wall.position", wall->position, "m"},
                                      {"wall.width", wall->width, "m"},
@@ -163,9 +154,8 @@ class MagnetSimulation final : public Simulation {
     return clock.stage_start_time + static_cast<double>(clock.steps_in_stage() + steps) * dt_;
   }
 
-  void add_to_averages(const Clock& clock) {
-    if (clock.steps_in_stage() < average_from_) return;
-    for (int axis = 0; axis < 3; ++axis) averages_[axis].add(mean_[axis]);
+  void add_to_average(const Clock& clock) {
+    if (clock.steps_in_stage() >= average_from_) average_.add(mean_);
   }
 
   std::vector<double> mean_of_profile() const {
@@ -196,14 +186,12 @@ class MagnetSimulation final : public Simulation {
   Material material_;
   Magnet<Real> magnet_;
   std::vector<double> mean_;
-  std::array<TimeAverage, 3> averages_;
+  AverageM average_;
 
   double dt_ = 0;
   std::int64_t average_from_ = 0;
   std::optional<Forcing<Real>> forcing_;
 };
-
-bool is_single(const Node& input) { return input["precision"].text == "single"; }
 
 }  // namespace
 

@@ -4,7 +4,7 @@
 #include "micromagnetics/formulas.hpp"
 #include "parallel/field.hpp"
 #include "parallel/random.hpp"
-#include "parallel/reduce.hpp"
+#include "parallel/sum.hpp"
 
 namespace karpos::micromagnetics::llg3d {
 
@@ -43,7 +43,7 @@ KARPOS_INLINE float trapezoid_weight(const Axis& axis, int index) {
 inline double trapezoid_total(const Axis& axis) { return std::max(axis.points - 1, 1); }
 
 /// What a step leaves for the host.
-struct Tally {
+struct StepTally {
   std::int64_t sum[3] = {};           ///< Of the trapezoid-weighted new m, in fixed point.
   std::int64_t first_bad = no_index;  ///< The lowest node whose new m has no direction.
 };
@@ -60,7 +60,7 @@ struct Step {
   Philox generator;
   std::uint64_t number;
   FixedPoint sums;
-  Tally* tally;
+  StepTally* tally;
 
   /// Kernels come in a lean form with no branches, for noise, an easy axis along x and a uniform field,
   /// and in a `general` one for all else.

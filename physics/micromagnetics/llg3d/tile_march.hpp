@@ -4,6 +4,7 @@
 
 #include "micromagnetics/llg3d/step.hpp"
 #include "parallel/tiling.hpp"
+#include "parallel/warp.hpp"
 
 namespace karpos::micromagnetics::llg3d {
 

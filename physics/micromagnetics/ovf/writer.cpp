@@ -54,15 +54,12 @@ std::string header(const Shape& shape, const Description& description) {
 
 void write(const Path& path, const Array& magnetisation, const Description& description,
            const Communicator& ranks) {
-  const Path unfinished = unfinished_name(path);
   const bool is_text = description.value_bytes == 0;
   const std::string kind = is_text ? "Data Text\n" : text("Data Binary ", description.value_bytes, '\n');
-  ranks.on_root([&] {
-    std::filesystem::remove(unfinished);
-    append_to_file(unfinished,
-                   text(header(magnetisation.shape, description), "# Begin: ", kind,
-                        is_text ? "" : encoded({check_value(description.value_bytes)}, description)));
-  });
+  const JointFile joint(path,
+                        text(header(magnetisation.shape, description), "# Begin: ", kind,
+                             is_text ? "" : encoded({check_value(description.value_bytes)}, description)),
+                        ranks);
   // Ranks that share out y take turns in every plane.
   std::array<std::int64_t, 1> fewest_rows{magnetisation.owned.count[1]};
   ranks.minimum(fewest_rows);
@@ -79,12 +76,10 @@ void write(const Path& path, const Array& magnetisation, const Description& desc
       if (!values.empty()) magnetisation.get(pieces[index], values);
       return encoded(values, description);
     };
-    append_in_turn(unfinished, std::max<std::int64_t>(1, std::ssize(pieces)), make, ranks);
+    joint.append_in_turn(std::max<std::int64_t>(1, std::ssize(pieces)), make);
   }
-  ranks.on_root([&] {
-    append_to_file(unfinished, text(is_text ? "" : "\n", "# End: ", kind, "# End: Segment\n"));
-    std::filesystem::rename(unfinished, path);
-  });
+  // There may be one beside every snapshot, and the next checkpoint syncs them all.
+  joint.finish(text(is_text ? "" : "\n", "# End: ", kind, "# End: Segment\n"), false);
 }
 
 }  // namespace karpos::micromagnetics::ovf
