@@ -117,6 +117,17 @@ TEST(Masses, FollowFromCoshAndSinhWithErrorsThatMatchTheScatter) {
   EXPECT_FALSE(lattice::Masses({{1, 2, 3, 2}}, 1, false).effective(0));
 }
 
+TEST_F(GaugeFields, TheExampleReadsItsFileAndConvertsIt) {
+  run(lattice::module(), read_file("config/lattice/gauge_file.yaml"), scratch / "first",
+      {.set = {"gauge.file=config/lattice/gauge_file.nersc"}});
+  const Node first = read_summary(scratch / "first")["results"];
+  const Node again =
+      run_lattice(text("gauge: {file: ", scratch / "first/final.ildg", "}\nquark: {kappa: 0.13, csw: 1.57}"));
+  EXPECT_NEAR(number(first["plaquette"]), 0.5248134, 1e-6);
+  for (const char* name : {"correlators.pion.2", "correlators.rho.1"})
+    EXPECT_NEAR(number(again[name]) / number(first[name]), 1, 1e-9) << name;
+}
+
 TEST_F(GaugeFields, TheExampleGivesAPionMass) {
   const Node results = run_lattice(
       read_file("config/lattice/pion.yaml").substr(read_file("config/lattice/pion.yaml").find("\ngauge")),

@@ -116,6 +116,23 @@ TEST_F(MagnetDynamicsParallel, TheSkyrmionMatchesOommf) {
   EXPECT_NEAR(std::lerp(radius(35), radius(36), mz(35) / (mz(35) - mz(36))), 21.891, 0.02);
 }
 
+TEST_F(Dynamics, BulkDmiTwistsTheRodIntoOneTurnOfAHelix) {
+  const Node results = simulate({}, magnet_example("helix"));
+  EXPECT_NEAR(number(results["max_angle"]), 2 * std::numbers::pi / 70, 1e-6);
+  const double continuum = -1.58e-3 * 1.58e-3 / (4 * 8.78e-12) * 70e-9 * 2e-9 * 2e-9;
+  EXPECT_NEAR(number(results["energy.total"]) / continuum, 1, 0.005);
+}
+
+TEST_F(Dynamics, TheIronSquareClosesItsFluxAlongTheEasyAxes) {
+  const Node results = simulate({"initial.stretched_file=config/micromagnetics/flux_closure.ovf",
+                                 "regions={low: {shape: y < 32e-9 && abs(x - 96e-9) < 32e-9}}"},
+                                magnet_example("flux_closure"));
+  EXPECT_THAT(triple_of(results["m"]), Pointwise(DoubleNear(0.01), Triple{}));
+  EXPECT_GT(number(results["regions.low.m.0"]), 0.98);
+  EXPECT_NEAR(number(results["skyrmion_number"]), 0.5, 0.01);
+  EXPECT_GT(number(results["energy.cubic"]), 0);
+}
+
 TEST_F(MagnetDynamicsParallel, OneSpinFollowsTheClosedForm) {
   for (const std::string method : {"", ", dt: 1e-14"}) {
     const Node results = simulate(one_spin + Settings{"field.H=[0, 0, 1e5]", "output.series=true",
