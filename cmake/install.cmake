@@ -2,6 +2,10 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 
+# With some modules off, the program alone leaves libraries unbuilt.
+add_custom_target(installable)
+add_dependencies(installable karpos)
+
 install(TARGETS karpos COMPONENT program)
 install(FILES README.md CHANGELOG.md LICENSE TYPE DOC COMPONENT program)
 install(DIRECTORY docs TYPE DOC COMPONENT program)
@@ -10,6 +14,7 @@ set(headers ${CMAKE_INSTALL_INCLUDEDIR}/karpos)
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/Karpos)
 foreach(folder src solvers)
   get_directory_property(libraries DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  add_dependencies(installable ${libraries})
   install(TARGETS ${libraries} EXPORT Karpos ARCHIVE COMPONENT development INCLUDES DESTINATION ${headers})
 endforeach()
 install(DIRECTORY src/ solvers DESTINATION ${headers} COMPONENT development FILES_MATCHING PATTERN *.hpp)
