@@ -78,7 +78,8 @@ void Engine<Wide>::start_choices() {
 }
 
 template <class Wide>
-void Engine<Wide>::begin(std::span<const Wide> b, std::span<const Wide> x, int columns) {
+void Engine<Wide>::begin(std::span<const Wide> b, std::span<const Wide> x, int columns,
+                         std::string_view workings) {
   const int rows = problem_.rows.own();
   problem_.rows.ranks.together([&] {
     if (columns < 1 || b.size() != std::size_t{1} * columns * rows || x.size() != b.size())
@@ -93,11 +94,17 @@ void Engine<Wide>::begin(std::span<const Wide> b, std::span<const Wide> x, int c
   batch_ = batch_iterations_ = 0;
   finished_residual_ = 0;
   best_slow_.reset();
+  Workings earlier(workings);
+  if (!workings.empty()) {
+    attempt_.reset();
+    keep_plan(earlier);
+  }
+  const std::size_t planned = chosen_;
 
   if (attempt_) append(result_.remarks, attempt_->remarks);
   if (problem_.survey.non_finite) {
     end(Outcome::non_finite, "the matrix is not finite in " + problem_.survey.non_finite.describe());
-  } else {
+  } else if (result_.outcome == Outcome::running) {
     prepare();
   }
   {
@@ -116,8 +123,44 @@ void Engine<Wide>::begin(std::span<const Wide> b, std::span<const Wide> x, int c
     result_.remarks.notes.push_back("nearly all of b lies in rows that only fix their unknown, as " +
                                     problem_.survey.pinned.describe() +
                                     "; residuals are first measured against the rest of b");
+  // With less memory free than before, the planned choice may not have been built.
+  if (!workings.empty() && chosen_ == planned) return keep_progress(earlier);
   start_batch();
   settle();
+}
+
+template <class Wide>
+void Engine<Wide>::append_workings(std::string& bytes) {
+  const auto keep = [this](Workings workings) {
+    keep_plan(workings);
+    if (result_.outcome == Outcome::running) keep_progress(workings);
+    return workings.bytes();
+  };
+  const std::size_t before = bytes.size();
+  bytes.resize(before + keep(Workings()));
+  keep(Workings(bytes.data() + before));
+}
+
+template <class Wide>
+void Engine<Wide>::keep_plan(Workings& workings) {
+  workings.keep_list(choices_);
+  workings.keep_plain(chosen_, best_slow_, result_.outcome, result_.relative_residual, result_.iterations,
+                      result_.operator_applications);
+  workings.keep_list(result_.history);
+  for (std::string* words : {&result_.reason, &result_.method, &result_.preconditioner})
+    workings.keep_list(*words);
+}
+
+template <class Wide>
+void Engine<Wide>::keep_progress(Workings& workings) {
+  bool is_holding = sides_->is_holding();
+  workings.keep_plain(is_holding, batch_, batch_iterations_, finished_residual_);
+  if (is_holding != sides_->is_holding()) sides_->release();
+  if (workings.is_reading()) start_batch();
+  workings.keep_plain(history_taken_, result_.relative_residual);
+  workings.keep(sides_->x, problem_.rows.own());
+  if (choices_.size() > 1) workings.keep(x_before_, problem_.rows.own());
+  attempt_->iteration(width_).keep(workings);
 }
 
 template <class Wide>
@@ -268,7 +311,7 @@ bool Engine<Wide>::recover(int failed) {
   }
   if (iteration.ran_out_of_patience() && !choice.is_single) {
     const double gain = std::log(standing.first_residual / standing.residual) / standing.iterations;
-    if (!best_slow_ || gain > best_slow_->first) best_slow_ = {gain, choice};
+    if (!best_slow_ || gain > best_slow_->gain) best_slow_ = Slow{gain, choice};
   }
 
   // The next choice starts from the better of the two x.
@@ -289,7 +332,7 @@ bool Engine<Wide>::move_on(Outcome outcome, const std::string& detail, bool was_
   const bool rules_out_cg = outcome == Outcome::indefinite_matrix && !failed.is_single;
   while (rules_out_cg && next < choices_.size() && choices_[next].method == Method::cg) ++next;
   if (next == choices_.size() && best_slow_) {
-    choices_.push_back(std::exchange(best_slow_, {})->second);
+    choices_.push_back(std::exchange(best_slow_, {})->choice);
     choices_.back().patience = 0;
   }
   if (failed.preconditioner == Preconditioner::amg) problem_.aggregates.clear();

@@ -14,9 +14,10 @@ class Engine {
   Engine(const Communicator& ranks, const CsrView<Wide>& rows, Options options);
 
   void update_values(std::span<const Wide> values);
-  void begin(std::span<const Wide> b, std::span<const Wide> x, int columns);
+  void begin(std::span<const Wide> b, std::span<const Wide> x, int columns, std::string_view workings);
   void advance();
   void copy_solution(std::span<Wide> x);
+  void append_workings(std::string& bytes);
 
   const Result& result() const { return result_; }
 
@@ -29,6 +30,10 @@ class Engine {
   /// Builds the present choice, or the first after it that can be built. Returns whether there is one.
   bool prepare();
   void start_batch();
+
+  /// The workings come in two parts: what tells how to build the solve again, and what is then put into it.
+  void keep_plan(Workings& workings);
+  void keep_progress(Workings& workings);
 
   /// Goes on until an iteration is under way or the solve has ended.
   void settle();
@@ -50,7 +55,11 @@ class Engine {
   std::unique_ptr<Attempt<Wide>> attempt_;
 
   /// The best of the choices that were dropped only for being slow, with its gain in each iteration.
-  std::optional<std::pair<double, Choice>> best_slow_;
+  struct Slow {
+    double gain;
+    Choice choice;
+  };
+  std::optional<Slow> best_slow_;
 
   int columns_ = 0, width_ = 0, batch_ = 0;
   std::optional<Sides<Wide>> sides_;

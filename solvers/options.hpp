@@ -27,6 +27,8 @@ inline constexpr std::array<std::string_view, 9> preconditioner_names{
 struct Limits {
   double rtol = 1e-8, atol = 0;
   int max_iterations = 10'000;
+
+  friend bool operator==(const Limits&, const Limits&) = default;
 };
 
 struct IluOptions {

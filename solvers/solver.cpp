@@ -54,8 +54,14 @@ Result Solver<Value>::solve(std::span<const Value> b, std::span<Value> x, int ri
 }
 
 template <class Value>
-void Solver<Value>::begin(std::span<const Value> b, std::span<const Value> x, int right_hand_sides) {
-  inside_->begin(converted(b), converted(x), right_hand_sides);
+void Solver<Value>::begin(std::span<const Value> b, std::span<const Value> x, int right_hand_sides,
+                          std::string_view workings) {
+  inside_->begin(converted(b), converted(x), right_hand_sides, workings);
+}
+
+template <class Value>
+void Solver<Value>::append_workings(std::string& bytes) {
+  inside_->append_workings(bytes);
 }
 
 template <class Value>

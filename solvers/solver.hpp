@@ -31,10 +31,15 @@ class Solver {
   [[nodiscard]] Result solve(std::span<const Value> b, std::span<Value> x, int right_hand_sides = 1);
 
   /// The same in steps: `begin`, then `advance` while the result's outcome is `running`.
-  void begin(std::span<const Value> b, std::span<const Value> x, int right_hand_sides = 1);
+  void begin(std::span<const Value> b, std::span<const Value> x, int right_hand_sides = 1,
+             std::string_view workings = {});
   void advance();
   [[nodiscard]] const Result& result() const;
   void copy_solution(std::span<Value> x);  ///< The latest iterate, if the solve is still running.
+
+  /// This rank's part of a solve that has begun. Given back to `begin` with the latest iterate, they make it
+  /// go on as if unbroken. The program, ranks, threads, matrix, b and options must be the same.
+  void append_workings(std::string& bytes);
 
  private:
   struct Inside;

@@ -151,6 +151,10 @@ class BiCgStab final : public Recurrence<Number> {
     update(After::full_step);
   }
 
+  std::vector<Vectors<Number>> lasting_vectors(Workings& /*workings*/) override {
+    return {this->d_, r_, shadow_, p_, v_, y_};
+  }
+
   OwnedVectors<Number> r_ = this->vectors("bicgstab::r"), shadow_ = this->vectors("bicgstab::shadow"),
                        p_ = this->vectors("bicgstab::p"), v_ = this->vectors("bicgstab::v"),
                        t_ = this->vectors("bicgstab::t"),

@@ -108,6 +108,10 @@ class ConjugateGradients final : public Recurrence<Number> {
     update_residual(q_);
   }
 
+  std::vector<Vectors<Number>> lasting_vectors(Workings& /*workings*/) override {
+    return {this->d_, r_, p_, q_};
+  }
+
   void update_residual(const Vectors<Number>& q) {
     this->template sweep<2>("cg::residual", NewResidual<Number>{r_, q, this->diagonal_, this->progress()});
     this->template conclude<2>("cg::turn",

@@ -214,6 +214,12 @@ class Gmres final : public Recurrence<Number> {
     this->template conclude<1>("gmres::rotate", Rotate<Number>{small_, this->progress(), is_repeat});
   }
 
+  std::vector<Vectors<Number>> lasting_vectors(Workings& workings) override {
+    workings.keep(storage_.data(), storage_.size());
+    const int steps = std::min(this->iteration_, small_.restart), columns = this->columns_;
+    return {basis_.group(0, (steps + 1) * columns), directions_.group(0, is_flexible_ ? steps * columns : 0)};
+  }
+
   bool is_flexible_;
   OwnedVectors<Number> basis_, directions_;
   Buffer<Wide> storage_;

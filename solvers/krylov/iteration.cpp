@@ -110,6 +110,15 @@ OwnedVectors<Wide> Iteration<Wide>::latest() {
 }
 
 template <class Wide>
+void Iteration<Wide>::keep(Workings& workings) {
+  workings.keep_plain(limits_, patience_, history_at_restart_, history_at_gain_, last_gain_, checks_,
+                      applications_before_);
+  workings.keep_list(standings_);
+  workings.keep_list(history_);
+  method_->keep(workings);
+}
+
+template <class Wide>
 void Iteration<Wide>::measure_residual() {
   ++checks_;
   exact_.apply(x_, residual_);

@@ -32,6 +32,9 @@ class Iteration {
   /// x itself changes only at a check. This is a copy with what has been gained since.
   OwnedVectors<Wide> latest();
 
+  /// For an iteration that has started on the same b. x is not among its workings.
+  void keep(Workings& workings);
+
   const std::vector<Standing>& standings() const { return standings_; }
 
   /// The largest of the columns' estimated relative residuals after each iteration.

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "solvers/krylov/operator.hpp"
+#include "solvers/krylov/workings.hpp"
 #include "solvers/options.hpp"
 #include "solvers/result.hpp"
 
@@ -69,6 +70,9 @@ class KrylovMethod {
   virtual double reach() const = 0;
 
   virtual std::int64_t applications() const = 0;
+
+  /// All that lasts from one iteration to the next.
+  virtual void keep(Workings& workings) = 0;
 };
 
 /// What a method works on. Its vectors are allocated once.

@@ -64,8 +64,17 @@ class Recurrence : public KrylovMethod<WideOf<Number>> {
   double reach() const final { return std::is_same_v<Number, Wide> ? 0 : 1e-5; }
   std::int64_t applications() const final { return applications_; }
 
+  void keep(Workings& workings) final {
+    workings.keep_plain(iteration_, applications_);
+    workings.keep(progress(), columns_);
+    for (const Vectors<Number>& each : lasting_vectors(workings)) workings.keep(each, space_.rows());
+  }
+
  protected:
   virtual void iterate() = 0;
+
+  /// A method that has further scalars keeps them here too.
+  virtual std::vector<Vectors<Number>> lasting_vectors(Workings& workings) = 0;
 
   OwnedVectors<Number> vectors(const std::string& label, int groups = 1) const {
     return space_.template vectors<Number>(label, groups * columns_);

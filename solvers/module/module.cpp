@@ -138,6 +138,7 @@ Module module() {
                              "Solve a linear system from Matrix Market files, with no YAML",
                              {"matrix.file", "rhs.file"}},
           .read_other_format = refuse_matrix,
+          .revisable = {"solver.rtol", "solver.atol", "solver.max_iterations"},
           .check = check_input,
           .memory = memory,
           .create = create_simulation,

@@ -1,5 +1,7 @@
 #include "solvers/module/simulation.hpp"
 
+#include <cstring>
+
 #include "base/stopwatch.hpp"
 #include "io/log.hpp"
 #include "solvers/market/read.hpp"
@@ -32,7 +34,15 @@ Picture sparsity(const solvers::Csr<Value>& matrix, const solvers::Partition& ro
           .highest = std::max(1.0, std::ranges::max(counts))};
 }
 
-/// A checkpoint holds x alone; a resumed solve starts its method afresh from there.
+/// How far the series has followed the solver, which may be some iterations ahead.
+struct Place {
+  solvers::Limits limits;
+  std::int64_t earlier_iterations = 0;  ///< Before the method last started afresh.
+  std::size_t counted = 0;
+  double residual = 1;
+};
+
+/// Without its workings, or with other limits, a resumed solve starts its method afresh from x.
 template <class Value>
 class Solve final : public Simulation {
  public:
@@ -45,6 +55,7 @@ class Solve final : public Simulation {
     const auto matrix = matrix_of<Value>(input, rows_);
     b_ = right_hand_sides_of(input, matrix, rows_);
     const auto options = options_of(input, rows_);
+    place_.limits = options.limits;
     read_seconds_ = watch.lap();
     solver_.emplace(ranks, matrix.view(), options);
     x_.resize(b_.size());
@@ -65,39 +76,53 @@ class Solve final : public Simulation {
   }
 
   State state() override {
-    if (has_begun_) solver_->copy_solution(x_);
+    if (has_begun_) {
+      solver_->copy_solution(x_);
+      workings_.assign(reinterpret_cast<const char*>(&place_), sizeof place_);
+      solver_->append_workings(workings_);
+    }
     constexpr std::int64_t parts = std::is_same_v<Value, double> ? 1 : 2;
     // A piece is a run of consecutive values of the share.
     const auto start = [this](const Box& piece) {
       return reinterpret_cast<double*>(x_.data()) + piece.first[0] * rows_.own() * parts + piece.first[1] -
              rows_.first() * parts;
     };
-    return {.arrays = {
-                {.name = "x",
-                 .shape = {systems_, rows_.total() * parts},
-                 .owned = {{0, rows_.first() * parts}, {systems_, rows_.own() * parts}},
-                 .get =
-                     [=](const Box& piece, std::span<double> values) {
-                       std::copy_n(start(piece), values.size(), values.begin());
-                     },
-                 .set = [=](const Box& piece,
-                            std::span<const double> values) { std::ranges::copy(values, start(piece)); }}}};
+    return {
+        .arrays = {{.name = "x",
+                    .shape = {systems_, rows_.total() * parts},
+                    .owned = {{0, rows_.first() * parts}, {systems_, rows_.own() * parts}},
+                    .get =
+                        [=](const Box& piece, std::span<double> values) {
+                          std::copy_n(start(piece), values.size(), values.begin());
+                        },
+                    .set = [=](const Box& piece,
+                               std::span<const double> values) { std::ranges::copy(values, start(piece)); }}},
+        .workings = &workings_};
   }
 
   void begin_stage(const Node& /*stage*/, const Clock& clock) override {
-    earlier_iterations_ = clock.step;
-    solver_->begin(b_, x_, systems_);
+    const std::string workings = std::exchange(workings_, {});
+    Place earlier;
+    if (!workings.empty()) std::memcpy(&earlier, workings.data(), sizeof earlier);
+    if (!workings.empty() && earlier.limits == place_.limits) {
+      solver_->begin(b_, x_, systems_, std::string_view(workings).substr(sizeof earlier));
+      place_ = earlier;
+    } else {
+      solver_->begin(b_, x_, systems_);
+      place_.earlier_iterations = clock.step;
+      place_.residual = result().relative_residual;
+    }
     has_begun_ = true;
-    residual_ = result().relative_residual;
   }
 
   void advance(Leg& leg) override {
+    std::string().swap(workings_);
     tell();
     while (leg.is_open()) {
-      if (counted_ < result().history.size()) {
-        residual_ = result().history[counted_++];
-        if (counted_ == result().history.size() && result().outcome != Outcome::running)
-          residual_ = result().relative_residual;
+      if (place_.counted < result().history.size()) {
+        place_.residual = result().history[place_.counted++];
+        if (place_.counted == result().history.size() && result().outcome != Outcome::running)
+          place_.residual = result().relative_residual;
         if (leg.count_step(0)) leg.record(measure());
       } else if (result().outcome == Outcome::running) {
         solver_->advance();
@@ -109,7 +134,7 @@ class Solve final : public Simulation {
   }
 
   std::vector<Column> columns() const override { return {{"residual", "relative residual", true}}; }
-  std::vector<double> measure() override { return {residual_}; }
+  std::vector<double> measure() override { return {place_.residual}; }
   double work_per_step() const override {
     return 1.0 * rows_.total() * std::min(systems_, solvers::Options::widest_batch);
   }
@@ -126,10 +151,10 @@ class Solve final : public Simulation {
             {"outcome", std::string(name_of(found.outcome))},
             {"method", found.method},
             {"preconditioner", found.preconditioner},
-            {"iterations",
-             earlier_iterations_ + (is_cut_short ? static_cast<std::int64_t>(counted_) : found.iterations)},
+            {"iterations", place_.earlier_iterations +
+                               (is_cut_short ? static_cast<std::int64_t>(place_.counted) : found.iterations)},
             {"operator_applications", found.operator_applications},
-            {"relative_residual", is_cut_short ? residual_ : found.relative_residual},
+            {"relative_residual", is_cut_short ? place_.residual : found.relative_residual},
             {"solution_norm", solution_norm()},
             {"rows", std::int64_t{rows_.total()}},
             {"nonzeros", entries_[0]},
@@ -142,8 +167,6 @@ class Solve final : public Simulation {
 
   void write_files(const std::filesystem::path& folder) override {
     const bool is_solved = result().converged();
-    if (!is_solved && shortfall().empty())
-      throw numerical_error("the x in the last checkpoint does not solve the system");
     solver_->copy_solution(x_);
     rows_.ranks.on_root([&] { std::filesystem::remove(folder / best_try_name); });
     if (is_solved || result().relative_residual < 1)
@@ -177,10 +200,11 @@ class Solve final : public Simulation {
   std::vector<Value> b_, x_;
   std::optional<solvers::Solver<Value>> solver_;
   Picture picture_;
-  double read_seconds_ = 0, residual_ = 1;
+  double read_seconds_ = 0;
   bool has_begun_ = false;
-  std::int64_t earlier_iterations_ = 0;
-  std::size_t counted_ = 0, notes_told_ = 0, warnings_told_ = 0;
+  Place place_;
+  std::string workings_;
+  std::size_t notes_told_ = 0, warnings_told_ = 0;
 };
 
 }  // namespace

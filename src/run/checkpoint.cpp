@@ -3,12 +3,15 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <cstring>
+#include <numeric>
 #include <set>
 
 #include "base/hash.hpp"
 #include "base/text.hpp"
 #include "io/hdf5.hpp"
 #include "io/json.hpp"
+#include "parallel/backend.hpp"
 
 namespace karpos {
 
@@ -64,6 +67,35 @@ class Checksum {
   std::array<std::uint64_t, 2> totals_{};
 };
 
+/// Who may read workings back. A program's first page holds the hash that the linker made of the rest.
+std::string maker(const Communicator& ranks) {
+  return ranks.from_root([&] {
+    return text(hexadecimal(file_checksum("/proc/self/exe", 4096)), ' ', ranks.size(), 'x',
+                Backend::threads());
+  });
+}
+
+/// The ranks' workings one after another, eight bytes to a value.
+Array workings_array(std::string& own, const std::vector<std::int64_t>& values_of_ranks, int rank) {
+  const auto first =
+      std::accumulate(values_of_ranks.begin(), values_of_ranks.begin() + rank, std::int64_t{0});
+  const auto bytes_at = [&own, first](const Box& piece) {
+    return std::string_view(own).substr((piece.first[0] - first) * sizeof(double));
+  };
+  return {.name = "workings",
+          .shape = {std::accumulate(values_of_ranks.begin(), values_of_ranks.end(), std::int64_t{0})},
+          .owned = {{first}, {values_of_ranks[rank]}},
+          .get =
+              [=](const Box& piece, std::span<double> values) {
+                values.back() = 0;
+                bytes_at(piece).copy(reinterpret_cast<char*>(values.data()), values.size_bytes());
+              },
+          .set =
+              [&own](const Box& /*piece*/, std::span<const double> values) {
+                own.append(reinterpret_cast<const char*>(values.data()), values.size_bytes());
+              }};
+}
+
 Error damaged(const Path& file, const std::string& cause) {
   return input_error(text("cannot read '", file.string(), "': ", cause));
 }
@@ -80,6 +112,18 @@ nlohmann::json read_contents(const Hdf5File& file, const Path& path) {
     throw damaged(path, text("it has format ", contents["format"], ", from a later release of Karpos"));
   }
   return contents;
+}
+
+/// MPI may lose a write without a word, and the earlier checkpoints are about to go.
+void require_readable(const Path& path, State state, const Communicator& ranks) {
+  for (Array& array : state.arrays)
+    array.set = [](const Box& /*piece*/, std::span<const double> /*values*/) {};
+  try {
+    read_checkpoint_state(path, {.arrays = state.arrays, .workings = state.workings}, ranks);
+  } catch (const Error& error) {
+    ranks.on_root([&] { std::filesystem::remove(path); });
+    throw resource_error(text("a checkpoint was not written whole; the disk may be full: ", error.cause()));
+  }
 }
 
 void prune(const Folder& folder) {
@@ -115,17 +159,26 @@ Path write_checkpoint(const Folder& folder, const CheckpointHeader& header, bool
       contents["numbers"][name] = *values;
     }
     file.add_group("/state");
-    for (const Array& array : state.arrays) {
+    const auto write = [&](const Array& array) {
       Checksum checksum(array.shape);
       file.write("/state", array, std::ref(checksum));
       checksum.combine(ranks);
-      require_finite(checksum.all_finite(), array.name);
       contents["checksums"][array.name] = checksum.digits();
+      return checksum;
+    };
+    for (const Array& array : state.arrays) require_finite(write(array).all_finite(), array.name);
+    if (state.workings != nullptr) {
+      std::vector<std::int64_t> values(ranks.size());
+      values[ranks.rank()] = (std::ssize(*state.workings) + 7) / 8;
+      ranks.sum(values);
+      write(workings_array(*state.workings, values, ranks.rank()));
+      contents["workings"] = {{"maker", maker(ranks)}, {"values", values}};
     }
     const std::string written = ranks.from_root([&] { return json_text(contents); });
     file.set_attribute("/", "karpos", written);
     file.set_attribute("/", "checksum", hexadecimal(text_checksum(written)));
   });
+  if (ranks.size() > 1) require_readable(path, state, ranks);
   ranks.on_root([&] { prune(folder); });
   return path;
 }
@@ -148,8 +201,16 @@ void read_checkpoint_state(const Path& file, const State& state, const Communica
     }
     return json_text(verified);
   }));
+  std::vector<Array> arrays = state.arrays;
+  if (state.workings != nullptr) {
+    state.workings->clear();
+    if (contents["workings"]["maker"] == maker(ranks)) {
+      arrays.push_back(workings_array(*state.workings, contents["workings"]["values"], ranks.rank()));
+      state.workings->reserve(arrays.back().owned.size() * sizeof(double));
+    }
+  }
   const Hdf5File shared(file, ranks);
-  for (const Array& array : state.arrays) {
+  for (const Array& array : arrays) {
     Checksum checksum(array.shape);
     shared.read("/state", array, std::ref(checksum));
     checksum.combine(ranks);

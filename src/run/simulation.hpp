@@ -21,6 +21,10 @@ struct State {
 
   std::vector<Array> arrays;
   std::vector<Numbers> numbers;
+
+  /// Bytes of this rank's own that a run can do without, but not to the last bit. They come back only to the
+  /// same build of the program, on the same numbers of ranks and threads.
+  std::string* workings = nullptr;
 };
 
 struct Column {

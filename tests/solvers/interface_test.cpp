@@ -28,6 +28,52 @@ TEST(InterfaceParallel, NewValuesAndNewRightHandSidesReuseASolver) {
   }
 }
 
+TEST(InterfaceParallel, ASolveThatIsHandedOnAtEveryStepKeepsItsBits) {
+  const auto plain = Grid{{9, 8, 1}}.matrix(), flow = Grid{.points = {9, 8, 1}, .velocity = 2}.matrix(),
+             indefinite = Grid{.points = {6, 5, 1}, .shift = -1.3}.matrix();
+  auto pinned = plain;
+  pinned.values.front() = 1e12;
+  std::vector<std::tuple<Csr<double>, Options, int>> cases{
+      {plain, {Method::cg, Preconditioner::none}, 11},
+      {pinned, {Method::cg, Preconditioner::ilu}, 1},
+      {flow, {Method::bicgstab, Preconditioner::jacobi}, 2},
+      {flow,
+       {.method = Method::bicgstab, .preconditioner = Preconditioner::ilu, .single_precision = true},
+       1},
+      {flow, {.method = Method::gmres, .preconditioner = Preconditioner::ilu, .restart = 4}, 2},
+      {flow, {.method = Method::fgmres, .preconditioner = Preconditioner::chebyshev, .restart = 4}, 1},
+      {flow, {Method::gmres, Preconditioner::none, {.max_iterations = 9}}, 1},
+      {indefinite, {.preconditioner = Preconditioner::jacobi}, 1}};
+  if (!Backend::is_gpu()) cases.emplace_back(Grid{{40, 30, 1}}.matrix(), Options(), 1);
+  for (const auto& [matrix, options, columns] : cases) {
+    auto whole_b = random_vector(matrix.rows() * columns, 3);
+    whole_b.front() *= matrix.values.front();
+    const auto unbroken = solve(matrix, options, whole_b);
+    SCOPED_TRACE(text(unbroken.method, " with ", unbroken.preconditioner, '\n', unbroken.said()));
+
+    const auto rows = Partition::even(ranks(), matrix.rows());
+    const auto b = share_of(whole_b, rows);
+    std::vector<double> x(b.size());
+    std::string workings;
+    solvers::Result result;
+    // The last solver takes over a solve that has ended.
+    for (int steps = 0, ended = 0; ended < 2 && steps < 1000; ++steps) {
+      Solver solver(ranks(), share_of(matrix, rows).view(), options);
+      solver.begin(b, x, columns, std::exchange(workings, {}));
+      solver.advance();
+      solver.copy_solution(x);
+      solver.append_workings(workings);
+      result = solver.result();
+      ended += result.outcome == Outcome::running ? 0 : 1;
+    }
+    EXPECT_TRUE(whole_of(x, rows, columns) == unbroken.x);
+    EXPECT_EQ(std::tie(result.history, result.iterations, result.operator_applications, result.reason,
+                       result.relative_residual, result.method),
+              std::tie(unbroken.history, unbroken.iterations, unbroken.operator_applications, unbroken.reason,
+                       unbroken.relative_residual, unbroken.method));
+  }
+}
+
 TEST(InterfaceParallel, TheLatestIterateCanBeTakenWithoutDisturbingTheSolve) {
   const auto matrix = Grid{{50, 40, 1}}.matrix();
   const auto rows = Partition::even(ranks(), matrix.rows());
