@@ -6,7 +6,8 @@ karpos_library(karpos_host
   config/source.cpp config/yaml.cpp
   grid/cell_box.cpp io/array.cpp io/csv.cpp io/files.cpp io/hdf5.cpp io/html.cpp io/html_picture.cpp io/html_plot.cpp
   io/joint_file.cpp io/lines.cpp io/log.cpp io/vtkhdf.cpp
-  parallel/communicator.cpp parallel/$<IF:$<BOOL:${KARPOS_MPI}>,with_mpi,without_mpi>.cpp)
+  parallel/communicator.cpp parallel/memory_limit.cpp
+  parallel/$<IF:$<BOOL:${KARPOS_MPI}>,with_mpi,without_mpi>.cpp)
 target_include_directories(karpos_host PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/.>)
 target_compile_features(karpos_host PUBLIC cxx_std_20)
 target_compile_definitions(karpos_host PRIVATE KARPOS_MPI=$<BOOL:${KARPOS_MPI}>)

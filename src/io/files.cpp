@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <cstdio>
 #include <cstring>
 #include <fstream>
 #include <iomanip>
@@ -20,7 +21,11 @@ void write_file(const Path& path, std::string_view content, std::ios::openmode m
   std::ofstream file(path, mode | std::ios::binary);
   file << content;
   file.close();
-  if (!file) throw file_error("write", path);
+  if (file) return;
+  const Error error = file_error("write", path);
+  // On a full disk, an unfinished file only takes up room.
+  if (path.extension() == ".partial") std::remove(path.c_str());
+  throw Error(error);
 }
 
 }  // namespace

@@ -1,9 +1,12 @@
 #include "io/hdf5.hpp"
 
+#include <fcntl.h>
 #include <hdf5.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <utility>
 
 #include "base/text.hpp"
@@ -43,6 +46,18 @@ std::string last_error() {
   return start == std::string::npos ? reason : split(reason.substr(start + marker.size()), '\'').front();
 }
 
+/// MPI may leave the others waiting if one rank cannot open a file.
+void require_access(const Path& path, bool writing, const Communicator& ranks) {
+  ranks.together([&] {
+    const int descriptor = open(path.c_str(), (writing ? O_WRONLY | O_CREAT : O_RDONLY) | O_CLOEXEC, 0666);
+    if (descriptor < 0) {
+      throw resource_error(text(file_error(writing ? "write" : "read", path).cause(), " on rank ",
+                                ranks.rank(), "; every rank must see the run's folder"));
+    }
+    close(descriptor);
+  });
+}
+
 }  // namespace
 
 void Hdf5File::create(const Path& path, const Communicator& ranks, bool durable,
@@ -71,6 +86,7 @@ void Hdf5File::create(const Path& path, const Communicator& ranks, bool durable,
 
 Hdf5File::Hdf5File(const Path& path, const Communicator& ranks, bool writing)
     : path_(path), ranks_(ranks), writing_(writing) {
+  if (ranks.size() > 1) require_access(path, writing, ranks);
   // The library's exit handler crashes on a file whose closing failed.
   H5dont_atexit();
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
@@ -197,7 +213,11 @@ void Hdf5File::transfer(hid_t dataset, const Array& array, const Observer& obser
       if (writing_) {
         if (!is_empty) array.get(piece, values);
         std::copy_n(values.begin(), singles.size(), singles.begin());
-        checked(H5Dwrite(dataset, type, in_memory, in_file, options, buffer));
+        errno = 0;
+        const herr_t status = H5Dwrite(dataset, type, in_memory, in_file, options, buffer);
+        // Open MPI reports no failure of a collective write.
+        if (errno == ENOSPC || errno == EDQUOT || errno == EFBIG) throw file_error("write", path_);
+        checked(status);
       } else {
         checked(H5Dread(dataset, type, in_memory, in_file, options, buffer));
         std::copy(singles.begin(), singles.end(), values.begin());

@@ -10,6 +10,7 @@
 
 #include "base/text.hpp"
 #include "parallel/loops.hpp"
+#include "parallel/memory_limit.hpp"
 #include "parallel/profile.hpp"
 
 namespace karpos {
@@ -122,7 +123,7 @@ std::string Backend::device() { return system_fact("/proc/cpuinfo", "model name"
 
 double Backend::free_memory() {
   const auto kibibytes = parse_real(split(system_fact("/proc/meminfo", "MemAvailable"), ' ').front());
-  return 1024 * kibibytes.value_or(std::numeric_limits<double>::infinity());
+  return std::min(1024 * kibibytes.value_or(std::numeric_limits<double>::infinity()), memory_left_in_job());
 }
 
 int processor_count() { return Device().concurrency(); }

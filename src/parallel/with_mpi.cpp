@@ -1,4 +1,5 @@
 // The communicator of a build with MPI.
+#include <hdf5.h>
 #include <mpi.h>
 
 #include <algorithm>
@@ -109,6 +110,9 @@ void Communicator::end_all_ranks(int status) const {
 
 MpiSession::MpiSession() {
   if (!started_by_launcher()) return;
+  // Started after MPI, HDF5 would tidy up in MPI_Finalize, and crash on a file whose closing has failed.
+  H5dont_atexit();
+  H5open();
   int provided = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_FUNNELED, &provided);
   world_ = Communicator::from_mpi(MPI_Comm_c2f(MPI_COMM_WORLD));

@@ -1,3 +1,4 @@
+#include "parallel/memory_limit.hpp"
 #include "support/decay.hpp"
 #include "support/support.hpp"
 
@@ -120,6 +121,20 @@ TEST(DriverParallel, ALockedFolderIsRefused) {
   const FolderLock lock(scratch / "a", ranks());
   EXPECT_THAT(failure_of([&] { decay("stages: [{settle: {}}]", scratch / "a", {.overwrite = true}); }).what(),
               HasSubstr("another run is using"));
+}
+
+TEST(Memory, TheTightestLimitOfAJobCounts) {
+  const Scratch root;
+  EXPECT_EQ(memory_left_in_job(root.path()), HUGE_VAL);
+  root.write("proc/self/cgroup", "4:memory:/old\n3:cpuset:/job\n0::/job/step/task\n");
+  root.write("sys/fs/cgroup/job/memory.max", "9000\n");
+  root.write("sys/fs/cgroup/job/memory.stat", "file 5000\nanon 1000\n");
+  root.write("sys/fs/cgroup/job/step/memory.max", "8500\n");
+  root.write("sys/fs/cgroup/job/step/task/memory.max", "max\n");
+  EXPECT_EQ(memory_left_in_job(root.path()), 8000);
+  root.write("sys/fs/cgroup/memory/old/memory.limit_in_bytes", "7000\n");
+  root.write("sys/fs/cgroup/memory/old/memory.stat", "rss 1\ntotal_rss 500\n");
+  EXPECT_EQ(memory_left_in_job(root.path()), 6500);
 }
 
 TEST(SweepParallel, GathersItsPointsAndKeepsTheRowOfAFailedOne) {
