@@ -15,6 +15,15 @@ namespace market = solvers::market;
       .error_at(header.size_line, text("this is ", header.rows, " x ", header.columns, ", but ", wanted));
 }
 
+/// Memory goes by the sizes, so a size that the entries do not bear out is refused. Some may well be empty.
+void require_entries(const Node& file, const market::Header& header, int size, const char* of_what) {
+  if (size > 1000 + 10 * header.stored_entries()) {
+    refuse_size(
+        file, header,
+        text("its entries number ", header.entries, ", so over nine ", of_what, " in ten would be empty"));
+  }
+}
+
 template <class Choice, class Names>
 Choice chosen(const Node& name, const Names& names) {
   return static_cast<Choice>(std::ranges::find(names, name.text) - names.begin());
@@ -28,6 +37,7 @@ Sizes sizes_of(const Node& input) {
     const auto header = market::read_header(file->file());
     if (header.rows != header.columns || header.rows == 0)
       refuse_size(*file, header, "the matrix must be square, and not empty");
+    require_entries(*file, header, header.rows, "rows");
     sizes = {header.rows, header.stored_entries(), 1, header.field == market::Field::complex};
   } else {
     double rows = 1;
@@ -44,6 +54,7 @@ Sizes sizes_of(const Node& input) {
     if (header.rows != sizes.rows || header.columns < fewest || header.columns > most) {
       refuse_size(input[key], header, text(wanted, " and ", sizes.rows, " rows, as the matrix has"));
     }
+    require_entries(input[key], header, header.columns, "columns");
     if (header.field == market::Field::complex && key.starts_with("solver"))
       refuse(input[key].location, "near-null vectors must be real");
     sizes.is_complex |= header.field == market::Field::complex;

@@ -6,6 +6,7 @@
 #include <fstream>
 #include <iomanip>
 #include <tuple>
+#include <utility>
 
 #include "base/errors.hpp"
 #include "base/text.hpp"
@@ -20,6 +21,15 @@ std::string printable(std::string typed) {
   std::replace_if(
       typed.begin(), typed.end(), [](unsigned char byte) { return byte < ' '; }, ' ');
   return typed;
+}
+
+std::string with_unix_line_ends(const std::string& typed) {
+  std::string plain;
+  char before = 0;
+  for (const char letter : typed) {
+    if (std::exchange(before, letter) != '\r' || letter != '\n') plain += letter == '\r' ? '\n' : letter;
+  }
+  return plain;
 }
 
 std::string place(const Location& where) {
@@ -57,6 +67,8 @@ std::shared_ptr<const Source> read_source(const std::filesystem::path& file, std
     throw input_error(text("'", file.string(), "' is larger than the limit of ", most_bytes, " bytes"));
   }
   if (content.starts_with("\xEF\xBB\xBF")) content.erase(0, 3);
+  // Text with zeros is UTF-16, which the YAML parser decodes.
+  if (content.find('\0') == std::string::npos) content = with_unix_line_ends(content);
   return std::make_shared<Source>(
       Source{file.string(), content, std::filesystem::absolute(file).parent_path()});
 }
@@ -107,6 +119,8 @@ std::string quote(const std::string& typed) {
   constexpr std::size_t longest = 80;
   std::string shown = typed.substr(0, longest);
   std::replace(shown.begin(), shown.end(), '\0', '?');  // which would end the message
+  for (auto at = shown.find("\xC2\xA0"); at != std::string::npos; at = shown.find("\xC2\xA0", at))
+    shown.replace(at, 2, "<no-break space>");
   return text('\'', shown, typed.size() > longest ? "...'" : "'");
 }
 

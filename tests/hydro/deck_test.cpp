@@ -45,6 +45,7 @@ TEST(Deck, AnyMentionOfZMakesIt3D) {
 TEST(Deck, MistakesAreNamedWithTheirLine) {
   const std::map<std::string, std::string> causes{
       {with("x_cells", "x_cels"), ":5:10: error: unknown word 'x_cels'"},
+      {with(" x_cells", " x\u00A0_cells"), "unknown word 'x<no-break space>_cells'"},
       {with("=16", "=16.5"), ":5:18: error: 'mesh.cells.0' must be an integer"},
       {with("=16", "=1b"), ":5:10: error: 'x_cells' needs a number; found '1b'"},
       {with("=12", "=1"), "2 or 3 axes of 2 cells or more"},

@@ -165,7 +165,8 @@ std::optional<Node> read_deck(const std::shared_ptr<const Source>& source) {
   if (!words) {
     const std::string name = lower_case(std::filesystem::path(source->name).filename().string());
     if (name.starts_with("clover") && name.ends_with(".in"))
-      refuse({source}, "the deck has no line '*clover'");
+      refuse({source}, "the deck has no line '*clover'",
+             source->content.find('\0') == std::string::npos ? "" : "it is not plain text; save it as UTF-8");
     return std::nullopt;
   }
   const Node input = Translator(*words, diagnostics).translate();
