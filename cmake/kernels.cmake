@@ -8,6 +8,10 @@ function(karpos_use_kernels name)
     # GCC 12 warns about its own AVX-512 headers.
     target_compile_options(${name} PRIVATE -Wno-maybe-uninitialized -Wno-uninitialized)
   endif()
+  if(KARPOS_SANITIZE)
+    # These checks of pointers keep packs out of registers, and take many minutes to compile. Addresses are still checked.
+    target_compile_options(${name} PRIVATE -fno-sanitize=alignment,null,object-size,pointer-overflow,vptr)
+  endif()
   if(KARPOS_CPU)
     target_compile_options(${name} PRIVATE $<IF:$<STREQUAL:${CMAKE_SYSTEM_PROCESSOR},x86_64>,-march,-mcpu>=${KARPOS_CPU})
   endif()

@@ -4,6 +4,12 @@ add_library(karpos_options INTERFACE)
 target_compile_options(karpos_options INTERFACE
   -Wall -Wextra -Wshadow -Wno-missing-field-initializers $<$<BOOL:${KARPOS_WARNINGS_AS_ERRORS}>:-Werror>)
 
+if(KARPOS_SANITIZE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-O1 -gline-tables-only -fno-omit-frame-pointer -D_GLIBCXX_ASSERTIONS")
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
 # For a target with no kernels. hipcc would otherwise compile it for the GPU too.
 function(karpos_host_only name)
   target_link_libraries(${name} PRIVATE $<BUILD_INTERFACE:karpos_options>)

@@ -44,7 +44,17 @@ karpos_module_tests(micromagnetics micromagnetics/analysis_test.cpp micromagneti
   KERNELS micromagnetics/convolution_test.cpp micromagnetics/march_test.cpp micromagnetics/plain_llg3d.cpp)
 
 if(KARPOS_MODULES STREQUAL all_modules)
-  target_sources(karpos_tests PRIVATE app/program_test.cpp app/trust_test.cpp)
+  target_sources(karpos_tests PRIVATE app/program_test.cpp app/trust_test.cpp fuzz/readers_test.cpp)
+  if(KARPOS_MPI)
+    target_sources(karpos_tests PRIVATE app/ranks_test.cpp)
+    add_library(karpos_failing_disk MODULE support/failing_disk.cpp)
+    karpos_host_only(karpos_failing_disk)
+    target_compile_options(karpos_failing_disk PRIVATE $<$<BOOL:${KARPOS_SANITIZE}>:-fno-sanitize=all>)
+    set_target_properties(karpos_failing_disk PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+    add_dependencies(karpos_tests karpos_failing_disk)
+  endif()
+  add_subdirectory(fuzz)
+  target_link_libraries(karpos_tests PRIVATE karpos_readers)
 endif()
 
 # The tests' own code need not be fast, and compiles in half the time.
@@ -61,12 +71,12 @@ foreach(source IN LISTS sources)
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${folder})
 endforeach()
 
-# Open MPI must be told that more ranks than cores, and root in a container, are meant.
+# Open MPI must be told that more ranks than cores, and root in a container, are meant, and not to linger after a failure.
 set(environment OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1 OMPI_ALLOW_RUN_AS_ROOT=1
-  OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMP_WAIT_POLICY=passive)
+  OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_odls_base_sigkill_timeout=0 OMP_WAIT_POLICY=passive)
 if(KARPOS_MPI)
   list(JOIN environment " " assignments)
-  set_property(SOURCE app/program_test.cpp PROPERTY COMPILE_DEFINITIONS
+  set_property(SOURCE app/program_test.cpp app/ranks_test.cpp PROPERTY COMPILE_DEFINITIONS
     KARPOS_MPIEXEC="${assignments} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG}")
 endif()
 
@@ -86,7 +96,7 @@ if(OPENMP IN_LIST Kokkos_DEVICES AND NOT CUDA IN_LIST Kokkos_DEVICES AND NOT HIP
   karpos_parallel_test(threads.12 TeamsOnCpu.*:MarchParallel.*:*DecksParallel.*-*96_3d:*tp2 12)
 endif()
 if(KARPOS_MPI)
-  karpos_parallel_test(ranks.any Program.ResumesOnAnother* 1)
+  karpos_parallel_test(ranks.any Program.ResumesOnAnother*:*TrustOnRanks* 1)
   foreach(ranks 2 3)
     karpos_parallel_test(ranks.${ranks} *Parallel.* 1 ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks})
   endforeach()
@@ -102,3 +112,11 @@ if(KARPOS_MPI AND linear_system IN_LIST KARPOS_MODULES)
   add_test(NAME ranks.caller COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 $<TARGET_FILE:karpos_caller>)
   set_tests_properties(ranks.caller PROPERTIES LABELS parallel ENVIRONMENT "${environment};OMP_NUM_THREADS=1")
 endif()
+
+add_library(karpos_leaks OBJECT support/leaks.cpp)
+karpos_host_only(karpos_leaks)
+foreach(program karpos karpos_tests karpos_caller)
+  if(KARPOS_SANITIZE AND TARGET ${program})
+    target_link_libraries(${program} PRIVATE karpos_leaks)
+  endif()
+endforeach()

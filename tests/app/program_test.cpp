@@ -2,7 +2,6 @@
 #include "support/program.hpp"
 
 #include <csignal>
-#include <thread>
 
 #include "base/text.hpp"
 #include "parallel/backend.hpp"
@@ -55,14 +54,6 @@ TEST_F(Program, EachKindOfFailureHasItsStatus) {
     EXPECT_NE(failed.errors, "") << arguments;
   }
   EXPECT_FALSE(exists(scratch / "small.out"));
-}
-
-TEST_F(Program, AFullDiskFailsCleanly) {
-  const Finished failed =
-      shell(scratch, "ulimit -f 200; karpos run small.yaml --set 'mesh.nodes=[60, 30, 30]'");
-  EXPECT_EQ(failed.status, 4);
-  EXPECT_THAT(failed.errors, HasSubstr("File too large"));
-  EXPECT_EQ(read_summary(scratch / "small.out")["status"].text, "failed");
 }
 
 TEST_F(Program, NeverReplacesTheUsersOwnInputYaml) {
@@ -126,26 +117,6 @@ TEST_F(Program, SignalsAndTheJobsEndStopItWithACheckpoint) {
     EXPECT_TRUE(read_summary(scratch / "small.out").has("checkpoint"));
   }
   EXPECT_EQ(shell(scratch, "export SLURM_JOB_END_TIME=$(date +%s); " + endless).status, 75);
-}
-
-TEST_F(Program, KilledAtRandomItResumesToTheSameBytes) {
-  const std::string command =
-      "exec karpos run small.yaml --resume --set stages.0.run.steps=3000 "
-      "--set 'output={checkpoint: {steps: 20}, fields: {steps: 250}, profiles: {steps: 70}}' --output ";
-  EXPECT_EQ(shell(scratch, command + "whole").status, 0);
-  Dice dice(17);
-  for (int kill = 1; kill <= 6; ++kill) {
-    const Process process(scratch, command + "killed");
-    EXPECT_TRUE(
-        eventually([&] { return std::ssize(read_file(scratch / "killed/series.csv")) > 20'000L * kill; }));
-    std::this_thread::sleep_for(std::chrono::microseconds(dice.between(0, 3000)));
-    process.signal(SIGKILL);
-    process.wait();
-  }
-  EXPECT_EQ(shell(scratch, command + "killed").status, 0);
-  for (const char* file : {"series.csv", "profiles.csv"})
-    EXPECT_TRUE(read_file(scratch / "killed" / file) == read_file(scratch / "whole" / file)) << file;
-  EXPECT_TRUE(read_tree(scratch / "killed/fields") == read_tree(scratch / "whole/fields"));
 }
 
 #ifdef KARPOS_MPIEXEC

@@ -1,116 +1,148 @@
-// What a long run relies on, for each module whose steps repeat to the bit.
+#include "app/trust.hpp"
+
+#include <unistd.h>
+
 #include <csignal>
 #include <thread>
 
-#include "base/text.hpp"
-#include "support/program.hpp"
+#include "parallel/backend.hpp"
 
 namespace karpos::test {
 namespace {
 
-/// Its input is in tests/data/stored, beside the last checkpoint that a release wrote for it.
-struct StoredRun {
-  std::string name, length_key = "stages.0.run.steps";
-  int longer = 20, longest = 300;
-
-  friend std::ostream& operator<<(std::ostream& stream, const StoredRun& run) { return stream << run.name; }
-};
-
-class Trust : public testing::TestWithParam<StoredRun> {
- protected:
-  Trust() { scratch.write("run.yaml", read_file(stored.string() + ".yaml")); }
-
-  static std::string command(const std::string& folder, int length, const std::string& options = {}) {
-    return text("karpos run run.yaml --resume --output ", folder, " --set ", GetParam().length_key, '=',
-                length, ' ', options);
-  }
-
-  void run(const std::string& folder, int length, const std::string& options = {}) const {
-    const Finished done = shell(scratch, command(folder, length, options));
-    EXPECT_EQ(done.status, 0) << done.errors;
-  }
-
-  /// Every file that holds no wall-clock time.
-  std::map<std::string, std::string> results_in(const std::string& folder) const {
-    auto files = read_tree(scratch / folder);
-    std::erase_if(files, [](const auto& file) {
-      return file.first.starts_with("checkpoints") || file.first == "run.log" ||
-             file.first == "summary.json" || file.first == "report.html";
-    });
-    return files;
-  }
-
-  void expect_same_results(const std::string& folder,
-                           const std::map<std::string, std::string>& expected) const {
-    auto found = results_in(folder);
-    EXPECT_EQ(found.size(), expected.size());
-    for (const auto& [name, content] : expected) EXPECT_TRUE(found[name] == content) << name;
-  }
-
-  void expect_same_end(const std::string& folder, const std::string& other) const {
-    const auto found = read_rows(scratch / folder / "series.csv").back(),
-               expected = read_rows(scratch / other / "series.csv").back();
-    ASSERT_EQ(found.size(), expected.size());
-    for (std::size_t column = 0; column < found.size(); ++column)
-      EXPECT_NEAR(found[column], expected[column], 1e-9 * (1 + std::abs(expected[column]))) << column;
-  }
-
-  Path stored = Path("tests/data/stored") / GetParam().name;
-  Scratch scratch;
-};
+using Trust = TrustFixture;
 
 TEST_P(Trust, KilledAtRandomItResumesToTheSameBytes) {
   // With so many checkpoints, most kills fall inside one.
-  const int length = GetParam().longest;
-  const std::string options = text("--set 'output.checkpoint={steps: ", (length + 59) / 60, "}'");
-  run("whole", length, options);
+  const Settings settings{given.lengthy, text("output.checkpoint={steps: ", given.steps_a_checkpoint, '}'),
+                          "output.fields={steps: 32}"};
+  run("whole", settings);
   const auto bytes = std::ssize(read_file(scratch / "whole/series.csv"));
   Dice dice(17);
   for (int kill = 1; kill <= 4; ++kill) {
-    const Process process(scratch, "exec " + command("killed", length, options));
+    const Process process(scratch, "exec " + command("killed", settings));
     EXPECT_TRUE(
         eventually([&] { return std::ssize(read_file(scratch / "killed/series.csv")) > bytes * kill / 6; }));
     std::this_thread::sleep_for(std::chrono::microseconds(dice.between(0, 3000)));
     process.signal(SIGKILL);
     process.wait();
   }
-  run("killed", length, options);
-  expect_same_results("killed", results_in("whole"));
+  run("killed", settings);
+  expect_same(results_in("killed"), results_in("whole"));
 }
 
-TEST_P(Trust, ADamagedCheckpointGivesWayAndChangedPhysicsIsRefused) {
-  const std::string options = "--set 'output.checkpoint={steps: 2}'";
-  const int length = GetParam().longer;
-  run("whole", length + 3, options);
-  run("a", length, options);
-  const auto before = results_in("a");
-  const Finished refused = shell(scratch, command("a", length + 3, options + " --set seed=77"));
-  EXPECT_EQ(refused.status, 2);
-  EXPECT_THAT(refused.errors, testing::AllOf(HasSubstr("seed"), HasSubstr("77")));
-  expect_same_results("a", before);
-
+TEST_P(Trust, ADamagedCheckpointGivesWayToTheOneBefore) {
+  const Settings settings{text("output.checkpoint={steps: ", given.steps_a_checkpoint, '}')};
+  run("a", settings);
+  const Files whole = results_in("a");
+  remove(scratch / "a/summary.json");
   const Path newest = Folder{scratch / "a"}.list_checkpoints().back().path;
-  std::filesystem::resize_file(newest, file_size(newest) / 2);
-  const Finished resumed = shell(scratch, command("a", length + 3, options));
-  EXPECT_EQ(resumed.status, 0);
-  EXPECT_THAT(resumed.errors, HasSubstr("skipped a checkpoint"));
-  EXPECT_EQ(read_file(scratch / "a/series.csv"), read_file(scratch / "whole/series.csv"));
+  resize_file(newest, file_size(newest) / 2);
+  expect_failure(command("a", settings), Exit::done, {"skipped a checkpoint", newest.filename()});
+  EXPECT_THAT(read_file(scratch / "a/run.log"), HasSubstr("resuming from"));
+  expect_same(results_in("a"), whole);
 }
 
+TEST_P(Trust, ItRunsLongerButNotWithChangedPhysics) {
+  run("a");
+  const Files before = read_tree(scratch / "a");
+  expect_failure(command("a", {given.longer, "seed=77"}), Exit::bad_input, {"seed: was 12345, is 77"});
+  expect_failure(command("a", {given.large}), Exit::bad_input, {split(given.large, '=').front() + ".0: was"});
+  expect_same(read_tree(scratch / "a"), before);
+
+  run("a", {given.longer});
+  run("whole", {given.longer});
+  const std::string series = read_file(scratch / "a/series.csv");
+  EXPECT_THAT(read_file(scratch / "a/run.log"), HasSubstr("resuming from"));
+  EXPECT_TRUE(series.starts_with(before.at("series.csv")) && series != before.at("series.csv"));
+  EXPECT_TRUE(!given.answer.empty() || series == read_file(scratch / "whole/series.csv"));
+  expect_same_end("a", "whole");
+}
+
+// The checkpoints are from a CPU, so on a GPU this also tries a change of back end.
 TEST_P(Trust, AStoredCheckpointResumes) {
   create_directory(scratch / "old");
   copy(stored, scratch / "old/checkpoints");
-  run("old", GetParam().longer);
+  run("old", {given.longer});
   EXPECT_THAT(read_file(scratch / "old/run.log"), HasSubstr("resuming from"));
-  run("fresh", GetParam().longer);
+  run("fresh", {given.longer});
   expect_same_end("old", "fresh");
 }
 
-INSTANTIATE_TEST_SUITE_P(Modules, Trust,
-                         testing::Values(StoredRun{"cells"}, StoredRun{"cloverleaf"}, StoredRun{"hydro"},
-                                         StoredRun{"md"},
-                                         StoredRun{"lattice", "gauge.heatbath.configurations", 5, 30}),
-                         testing::PrintToStringParamName());
+/// A limit on the size of files stands in for a full disk.
+std::string with_room_for(std::size_t bytes, const std::string& line) {
+  return text("ulimit -f ", bytes / 512, "; ", line);
+}
+
+TEST_P(Trust, ADiskThatFillsInAnyFileLosesNothing) {
+  const Settings usual{given.large, given.longer};
+  run("a", {given.large});
+  const Files before = read_tree(scratch / "a");
+  copy(scratch / "a", scratch / "whole", std::filesystem::copy_options::recursive);
+  run("whole", usual);
+
+  expect_failure(with_room_for(512, command("a", usual)), Exit::resource_failure,
+                 {"cannot write 'a/summary.json", "File too large"});
+  expect_same(read_tree(scratch / "a"), before);
+
+  auto files = given.files;
+  files.emplace_back("checkpoints/step", "output.checkpoint=true");
+  for (const auto& [name, setting] : files) {
+    SCOPED_TRACE(name);
+    const Settings only{given.large, given.longer, "output={series: false, fields: false, checkpoint: false}",
+                        setting};
+    const std::size_t bytes = before.lower_bound(name)->second.size();
+    const std::size_t room = name.ends_with(".dcd") ? bytes + 2000 : bytes * 3 / 4;
+    expect_failure(with_room_for(room, command("a", only)), Exit::resource_failure,
+                   {"cannot write 'a/" + name, "File too large"});
+    EXPECT_EQ(read_summary(scratch / "a")["status"].text, "failed");
+    Files after = read_tree(scratch / "a");
+    for (const auto& [file, content] : after) EXPECT_FALSE(file.ends_with(".partial")) << file;
+    for (const auto& [file, content] : before) {
+      const bool tells_of_failure = file == "summary.json" || file == "report.html" || file == "input.yaml";
+      EXPECT_TRUE(tells_of_failure || after[file].starts_with(content)) << file;
+    }
+  }
+  run("a", usual);
+  expect_same(results_in("a"), results_in("whole"));
+
+  expect_failure(with_room_for(8000, command("b", {given.endless, "output={series: {steps: 1}}"})),
+                 Exit::resource_failure, {".csv': File too large"});
+}
+
+TEST_P(Trust, AnUnwritableFolderOrTooLittleMemoryChangesNothing) {
+  run("a");
+  const Files before = read_tree(scratch / "a");
+  // Root gives up its right to write anywhere.
+  const std::string humbly = geteuid() == 0 ? "setpriv --inh-caps=-all --bounding-set=-dac_override " : "";
+  shell(scratch, "chmod -R a-w a");
+  for (const std::string& line :
+       {command("a", {given.longer}), command("a", {}, "--overwrite"), command("a/inner")})
+    expect_failure(humbly + line, Exit::resource_failure, {"cannot", "'a", "Permission denied"});
+  shell(scratch, "chmod -R u+w a");
+
+  if (Backend::free_memory() < 4e11) {
+    expect_failure(command("a", {given.huge}, "--overwrite"), Exit::resource_failure,
+                   {"this run needs", "of memory"});
+  }
+  expect_same(read_tree(scratch / "a"), before);
+}
+
+TEST_P(Trust, ASecondRunLeavesTheFirstAlone) {
+  const Settings settings{given.endless, "output.checkpoint={steps: 2}"};
+  const Process first(scratch, "exec " + command("a", settings));
+  EXPECT_TRUE(has_checkpoint("a"));
+  first.pause();
+  const Files before = read_tree(scratch / "a");
+  for (const char* options : {"", "--resume", "--overwrite"})
+    expect_failure(command("a", settings, options), Exit::bad_input, {"another run is using 'a'"});
+  expect_same(read_tree(scratch / "a"), before);
+  first.signal(SIGUSR1);
+  first.signal(SIGCONT);
+  EXPECT_EQ(first.wait().status, static_cast<int>(Exit::stopped_early));
+}
+
+INSTANTIATE_TEST_SUITE_P(Modules, Trust, testing::ValuesIn(stored_runs()), testing::PrintToStringParamName());
 
 }  // namespace
 }  // namespace karpos::test

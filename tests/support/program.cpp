@@ -28,6 +28,11 @@ Process::Process(const Scratch& folder, const std::string& command) {
 
 void Process::signal(int number) const { kill(id_, number); }
 
+void Process::pause() const {
+  signal(SIGSTOP);
+  waitpid(id_, nullptr, WUNTRACED);
+}
+
 Finished Process::wait() const {
   int status = 0;
   waitpid(id_, &status, 0);

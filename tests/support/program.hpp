@@ -20,6 +20,9 @@ class Process {
 
   /// Reaches the command itself if it starts with `exec`.
   void signal(int number) const;
+
+  /// Returns once it has stopped; SIGCONT lets it go on.
+  void pause() const;
   Finished wait() const;
 
  private:
