@@ -15,9 +15,10 @@ target_link_libraries(karpos_host PRIVATE
   HDF5::HDF5 muparser::muparser PNG::PNG spdlog::spdlog ${yaml_target} ZLIB::ZLIB $<TARGET_NAME_IF_EXISTS:MPI::MPI_CXX>)
 
 karpos_kernel_library(karpos_parallel
-  grid/transfer.cpp parallel/backend.cpp parallel/block.cpp parallel/halo.cpp parallel/indexed.cpp
-  parallel/limits.cpp parallel/profile.cpp
-  parallel/shipment.cpp parallel/tally.cpp parallel/tiling.cpp parallel/totals.cpp)
+  grid/moving_pattern.cpp grid/transfer.cpp
+  parallel/backend.cpp parallel/block.cpp parallel/device_exchange.cpp parallel/halo.cpp
+  parallel/indexed.cpp parallel/limits.cpp parallel/profile.cpp
+  parallel/shipment.cpp parallel/sum.cpp parallel/tally.cpp parallel/tiling.cpp parallel/totals.cpp)
 target_link_libraries(karpos_parallel PUBLIC karpos_host)
 
 karpos_kernel_library(karpos_fft parallel/fft.cpp)
@@ -33,6 +34,7 @@ karpos_library(karpos_run
   run/launch.cpp run/module.cpp run/outputs.cpp run/progress.cpp run/report.cpp run/resume.cpp run/stop.cpp
   run/summary.cpp run/sweep.cpp run/time_average.cpp run/trajectories.cpp)
 target_compile_definitions(karpos_run PRIVATE KARPOS_VERSION="${PROJECT_VERSION}")
+target_link_options(karpos_run INTERFACE LINKER:--build-id)  # by which a checkpoint knows its program
 target_link_libraries(karpos_run PUBLIC karpos_host karpos_parallel PRIVATE nlohmann_json::nlohmann_json)
 
 karpos_library(karpos_app app/commands.cpp app/program.cpp)

@@ -97,7 +97,9 @@ std::string info_command(const std::vector<Module>& modules, const Communicator&
       {"threads", text(Backend::threads())},
       {"vector width", bits == 0 ? "one value a GPU thread" : text(bits, " bits")},
       {"Kokkos", Backend::kokkos_version()},
-      {"MPI", MpiSession::library()},
+      {"MPI", MpiSession::library() + (!Backend::is_gpu() || ranks.size() == 1 ? ""
+                                       : Backend::sends_from_device() ? ", with messages in GPU memory"
+                                                                      : ", with messages through the host")},
       {"HDF5", Hdf5File::library_version()},
       {"libraries", KARPOS_LIBRARIES},
       {"modules", join(names, ", ")}};

@@ -125,8 +125,9 @@ class CommandLine {
 
   void run_job(const std::function<Job()>& read) {
     log::start(ranks_.is_root(), quiet_);
+    const Stopwatch reading;
     const Job job = read();
-    const Session session{ranks_, {wall_time_, started_}, resume_};
+    const Session session{ranks_, {wall_time_, started_}, resume_, reading.seconds()};
     backend_.emplace(ranks_);
     exit_ = launch(job, file_, {output_.empty() ? job.title() + ".out" : output_}, overwrite_, session);
   }

@@ -120,7 +120,8 @@ std::string aligned(const std::vector<std::vector<std::string>>& rows) {
 
 std::optional<double> parse_real(std::string_view word) {
   auto value = parse_whole_word<double>(word);
-  if (const auto exponent = word.find_first_of("dD"); !value && exponent != std::string_view::npos) {
+  if (const auto exponent = value ? std::string_view::npos : word.find_first_of("dD");
+      exponent != std::string_view::npos) {
     value = parse_whole_word<double>(std::string(word).replace(exponent, 1, 1, 'e'));
   }
   return value && std::isfinite(*value) ? value : std::nullopt;

@@ -1,6 +1,8 @@
 #include "config/formula_parts.hpp"
 
+#include <algorithm>
 #include <cctype>
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -90,6 +92,98 @@ Products expand(const Expression& context, const std::string& given, int depth) 
   return expand(context, formula.substr(1, formula.size() - 2), depth + 1);
 }
 
+using Step = Recipe::Step;
+using StepNames = std::map<std::string, Step, std::greater<>>;  // so that "<=" is tried before "<"
+
+/// A formula's outermost operation, and the formulas of its operands. Brackets alone have no step.
+struct Operation {
+  std::optional<Step> step;
+  std::vector<std::string> operands;
+};
+
+std::optional<Operation> as_choice(const std::string& formula) {
+  int depth = 0, open_choices = 0;
+  std::size_t mark = 0;
+  for (std::size_t at = 0; at < formula.size(); ++at) {
+    if ((depth += depth_change(formula[at])) > 0) continue;
+    if (formula[at] == '?' && open_choices++ == 0) mark = at;
+    if (formula[at] == ':' && --open_choices == 0) {
+      return {{Step::choose,
+               {formula.substr(0, mark), formula.substr(mark + 1, at - mark - 1), formula.substr(at + 1)}}};
+    }
+  }
+  return std::nullopt;
+}
+
+/// Splits at the last of these operators, or for a power at the first.
+std::optional<Operation> as_infix(const std::string& formula, const StepNames& operators) {
+  std::optional<Operation> found;
+  int depth = 0;
+  for (std::size_t at = 0; at < formula.size() && !(found && found->step == Step::power); ++at) {
+    if ((depth += depth_change(formula[at])) > 0) continue;
+    for (const auto& [name, step] : operators) {
+      if (formula.compare(at, name.size(), name) != 0 || !is_binary(formula, at)) continue;
+      found = {step, {formula.substr(0, at), formula.substr(at + name.size())}};
+      break;
+    }
+  }
+  return found;
+}
+
+std::optional<Operation> outermost(const std::string& formula) {
+  static const std::vector<StepNames> by_precedence{{{"||", Step::either}},
+                                                    {{"&&", Step::both}},
+                                                    {{"<", Step::less},
+                                                     {"<=", Step::at_most},
+                                                     {">", Step::greater},
+                                                     {">=", Step::at_least},
+                                                     {"==", Step::equal},
+                                                     {"!=", Step::unequal}},
+                                                    {{"+", Step::add}, {"-", Step::subtract}},
+                                                    {{"*", Step::multiply}, {"/", Step::divide}}};
+  static const StepNames functions{{"sin", Step::sin},   {"cos", Step::cos},   {"sinc", Step::sinc},
+                                   {"exp", Step::exp},   {"ln", Step::log},    {"log", Step::log},
+                                   {"sqrt", Step::sqrt}, {"tanh", Step::tanh}, {"abs", Step::abs},
+                                   {"min", Step::min},   {"max", Step::max}};
+  if (auto choice = as_choice(formula)) return choice;
+  for (const StepNames& operators : by_precedence) {
+    if (auto infix = as_infix(formula, operators)) return infix;
+  }
+  if (formula.front() == '+') return {{std::nullopt, {formula.substr(1)}}};
+  if (formula.front() == '-') return {{Step::negate, {formula.substr(1)}}};
+  if (auto power = as_infix(formula, {{"^", Step::power}}))
+    return trim(power->operands[1]) == "2" ? Operation{Step::square, {power->operands[0]}} : *power;
+  const std::size_t open = formula.find('(');
+  const std::string name = formula.substr(0, open),
+                    inside = formula.substr(open + 1, formula.size() - open - 2);
+  if (name.empty()) return {{std::nullopt, {inside}}};
+  const auto function = functions.find(name);
+  if (function == functions.end()) return std::nullopt;
+  if (function->second < Step::add) return {{function->second, {inside}}};
+  // The earlier arguments of min or max make another such call.
+  auto call = as_infix(inside, {{",", function->second}});
+  if (!call) return {{std::nullopt, {inside}}};
+  call->operands[0] = text(name, '(', call->operands[0], ')');
+  return call;
+}
+
+/// `height` values lie on the stack already.
+bool add_steps(Recipe& recipe, const Expression& part, int height, int depth) {
+  if (height >= Recipe::deepest_stack || depth > Recipe::most_steps) return false;
+  if (!part.varies_in_space() || !part.varies_in_time()) {
+    recipe.parts.push_back(part);
+    recipe.steps.push_back(Step::next_part);
+    return recipe.parts.size() <= Recipe::most_parts;
+  }
+  const auto operation = outermost(part.formula());
+  if (!operation) return false;
+  for (const std::string& operand : operation->operands) {
+    if (!add_steps(recipe, part.sibling(operand), height++, depth + 1)) return false;
+  }
+  if (operation->step) recipe.steps.push_back(*operation->step);
+  return recipe.steps.size() <= Recipe::most_steps;
+}
+
 /// From `at`, the last place in this direction before a bracket or an operator that binds less than a
 /// comparison.
 std::ptrdiff_t operand_end(const std::string& formula, std::ptrdiff_t at, int direction) {
@@ -115,6 +209,11 @@ std::optional<std::vector<SeparableTerm>> separate(const Expression& expression)
   } catch (const std::invalid_argument&) {
     return std::nullopt;  // the brackets took a part past the longest formula
   }
+}
+
+std::optional<Recipe> Recipe::of(const Expression& expression) {
+  Recipe recipe;
+  return add_steps(recipe, expression, 0, 0) ? std::optional(recipe) : std::nullopt;
 }
 
 std::vector<Expression> switches_in(const Expression& expression) {

@@ -4,6 +4,7 @@
 #include "convolution/rows.hpp"
 #include "convolution/tensor.hpp"
 #include "convolution/transposition.hpp"
+#include "parallel/profile.hpp"
 
 namespace karpos {
 namespace convolution {
@@ -67,6 +68,7 @@ struct Convolution<Real>::Parts {
   Workforce row_teams;
   std::vector<std::pair<convolution::Planes<Real>, Workforce>> launches;
   Buffer<std::byte> all_spread;
+  Cost row_cost, plane_cost;
 
   Parts(const Block& block, Buffer<double> octant, const Communicator& ranks)
       : plans(block),
@@ -139,6 +141,15 @@ Convolution<Real>::Convolution(const Block& block, const Layout& vectors, const 
   parts.plane_spectrum = parts.transposition.planes_for(parts.row_spectrum);
   parts.plan_rows(vectors, limits);
   parts.plan_planes(limits);
+  // For each cell the spectrum has 6 reals. A transform and its inverse take 4.5 log2(n) operations a real.
+  const auto cells = static_cast<double>(volume(block.extent()));
+  const auto& [x, y, z] = parts.plans;
+  const bool is_film = parts.plans.is_film();
+  parts.row_cost = Cost::of<Real>(3 + 6, 2.25 * 6 * std::log2(x.length)) * cells;
+  parts.plane_cost =
+      Cost::of<Real>(2 * 6 + tensor_components(block),
+                     4.5 * (12 * std::log2(y.length) + 24 * std::log2(z.length)) + (is_film ? 30 : 130)) *
+      cells;
 }
 
 template <class Real>
@@ -156,6 +167,9 @@ void Convolution<Real>::apply(const Real* field, const Real* weights, Real* resu
   parts.transposition.to_rows(parts.plane_spectrum.data(), parts.row_spectrum.data());
   parts.row_teams.template run<RowBounds>("convolution::rows_back",
                                           convolution::RowsBackward<Real>{parts.rows, result});
+  note_cost("convolution::rows", parts.row_cost);
+  note_cost("convolution::planes", parts.plane_cost);
+  note_cost("convolution::rows_back", parts.row_cost);
 }
 
 template <class Real>

@@ -5,18 +5,17 @@
 #include <limits>
 
 #include "base/text.hpp"
+#include "parallel/indexed.hpp"
 
 namespace karpos {
 namespace {
-
-using Memory = Device::memory_space;
 
 /// Pairs each point of a box of a field with a place in a flat buffer, and copies one way or the other.
 /// A buffer stride of zero repeats a value along that axis.
 template <class Real, class Value>
 struct BufferCopy {
   Field<Real> field;
-  Kokkos::View<Value*> buffer;
+  Value* buffer;
   Vector<int> first, step;
   Vector<std::int64_t> stride;
   int first_component, components;
@@ -24,7 +23,7 @@ struct BufferCopy {
   KARPOS_INLINE void operator()(int i, int j, int k) const {
     Real* stored =
         field.at(first.x + i * step.x, first.y + j * step.y, first.z + k * step.z, first_component);
-    Value* flat = buffer.data() + i * stride.x + j * stride.y + k * stride.z;
+    Value* flat = buffer + i * stride.x + j * stride.y + k * stride.z;
     for (int component = 0; component < components; ++component, stored += field.pitch) {
       if constexpr (std::is_const_v<Value>) {
         *stored = static_cast<Real>(flat[component]);
@@ -42,11 +41,17 @@ struct Selection {
   int first_component = 0, components = 1;
 };
 
-/// Copies into the field if the values are constant, and out of it if not.
+/// Copies into the field if the values are constant, and out of it if not. On a GPU they pass through
+/// `staging`.
 template <class Real, class Value>
-void copy(const Field<Real>& field, const Selection& selection, std::span<Value> values) {
-  const HostView<Value> host(values.data(), values.size());
-  const auto buffer = Kokkos::create_mirror_view_and_copy(Memory(), host);
+void copy(const Field<Real>& field, const Selection& selection, std::span<Value> values,
+          Buffer<double>& staging) {
+  Value* buffer = values.data();
+  if constexpr (on_gpu) {
+    make_room(staging, "grid::staging", values.size());
+    buffer = staging.data();
+    if (std::is_const_v<Value>) copy_bytes(staging.data(), values.data(), values.size_bytes());
+  }
   const auto& [first, count, step, stride, first_component, components] = selection;
   for_each_point("grid::transfer", count,
                  BufferCopy<Real, Value>{field,
@@ -56,7 +61,7 @@ void copy(const Field<Real>& field, const Selection& selection, std::span<Value>
                                          {stride[0], stride[1], stride[2]},
                                          first_component,
                                          components});
-  if constexpr (!std::is_const_v<Value>) Kokkos::deep_copy(host, buffer);
+  if constexpr (on_gpu && !std::is_const_v<Value>) copy_bytes(values.data(), buffer, values.size_bytes());
   Kokkos::fence();
 }
 
@@ -91,14 +96,20 @@ Point point_in(const Box& piece, std::int64_t place, const Mesh& mesh, double ti
 std::vector<double> evaluate(const std::vector<Expression>& copies, const Box& piece, const Mesh& mesh,
                              double time, double scale) {
   std::vector<double> values(piece.size());
-  const auto threads = static_cast<int>(copies.size());
-  Kokkos::parallel_for("grid::sample", Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace>(0, threads),
-                       [&](int thread) {
-                         const auto share = Interval::share(static_cast<int>(values.size()), threads, thread);
-                         for (int place = share.begin; place < share.end; ++place) {
-                           values[place] = scale * copies[thread](point_in(piece, place, mesh, time));
-                         }
-                       });
+  constexpr int least_share = 4096;
+  const int count = static_cast<int>(values.size()),
+            threads = std::min<int>(std::ssize(copies), divide_up(count, least_share));
+  for_each_task(threads, [&](int thread) {
+    const auto share = Interval::share(count, threads, thread);
+    for (int place = share.begin; place < share.end;) {
+      Point point = point_in(piece, place, mesh, time);
+      for (std::int64_t i = place % piece.count[2]; i < piece.count[2] && place < share.end; ++i, ++place) {
+        point.index[0] = static_cast<double>(piece.first[2] + i);
+        point.position[0] = mesh.position(0, piece.first[2] + i);
+        values[place] = scale * copies[thread](point);
+      }
+    }
+  });
   return values;
 }
 
@@ -131,7 +142,9 @@ Thinned thin(const Field<Real>& field, int component, const Mesh& mesh, const st
     stride *= pixels[axis];
   }
   std::vector<double> values(stride);
-  if (volume(selection.count) > 0) copy(field, selection, std::span(values).subspan(offset));
+  Buffer<double> staging;
+  if (on_gpu) staging = Buffer<double>("grid::staging", stride);  // what other ranks show stays zero
+  if (volume(selection.count) > 0) copy(field, selection, std::span(values).subspan(offset), staging);
   ranks.sum(values);
 
   return {values, pixels, selection.step};
@@ -142,8 +155,8 @@ Thinned thin(const Field<Real>& field, int component, const Mesh& mesh, const st
 template <class Real>
 Array as_array(const std::string& name, const Field<Real>& field, const Block& block,
                const Interval& components) {
-  const auto copy_piece = [=](const Box& piece, auto values) {
-    copy(field, select_piece(piece, block, components), values);
+  const auto copy_piece = [=, staging = std::make_shared<Buffer<double>>()](const Box& piece, auto values) {
+    copy(field, select_piece(piece, block, components), values, *staging);
   };
   Array array{.name = name,
               .shape = {block.z.points, block.y.points, block.x.points},
@@ -163,12 +176,13 @@ template <class Real>
 void sample(const Node& expression, double time, double scale, const Mesh& mesh, const Field<Real>& field,
             int component) {
   if (volume(mesh.block.extent()) == 0) return;
-  const std::vector copies(Kokkos::DefaultHostExecutionSpace().concurrency(), expression.expression());
+  const std::vector copies(Backend::threads(), expression.expression());
   // One value serves a whole axis that the expression does not name.
   Box distinct = owned_box(mesh.block);
   for (int axis = 0; axis < 3; ++axis) {
     if (!copies.front().varies_along(axis)) distinct.count[2 - axis] = 1;
   }
+  Buffer<double> staging;
   for (const Box& piece : distinct.pieces()) {
     const auto values = evaluate(copies, piece, mesh, time, scale);
     const auto bad = std::find_if_not(values.begin(), values.end(), [](double value) {
@@ -185,7 +199,7 @@ void sample(const Node& expression, double time, double scale, const Mesh& mesh,
       selection.count[axis] = mesh.block[axis].count;
       selection.stride[axis] = 0;
     }
-    copy(field, selection, std::span(values));
+    copy(field, selection, std::span(values), staging);
   }
 }
 

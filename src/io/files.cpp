@@ -47,6 +47,13 @@ void sync_to_disk(const Path& path) {
   if (!synced) throw file_error("write", path);
 }
 
+void start_writing_back(const Path& path) {
+  const int descriptor = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (descriptor < 0) return;
+  posix_fadvise(descriptor, 0, 0, POSIX_FADV_DONTNEED);
+  close(descriptor);
+}
+
 Path unfinished_name(const Path& path) { return path.string() + ".partial"; }
 
 void write_atomically(const Path& path, std::string_view content) {

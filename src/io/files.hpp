@@ -23,6 +23,9 @@ void overwrite_start(const Path& path, std::string_view content);
 /// Waits until a file or folder is on the disk.
 void sync_to_disk(const Path& path);
 
+/// Starts what a file holds so far on its way to the disk, and frees the pages of what has arrived.
+void start_writing_back(const Path& path);
+
 /// The name under which a file is written until it is whole.
 Path unfinished_name(const Path& path);
 

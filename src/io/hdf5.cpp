@@ -225,6 +225,9 @@ void Hdf5File::transfer(hid_t dataset, const Array& array, const Observer& obser
       }
       if (observe && !is_empty) observe(piece, values);
     });
+    constexpr int pieces_in_a_batch = 8;
+    if (writing_ && ranks_.is_root() && (&piece - pieces.data() + 1) % pieces_in_a_batch == 0)
+      start_writing_back(path_);
   }
 }
 

@@ -1,14 +1,16 @@
 #include "parallel/backend.hpp"
 
+#include <sched.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
 #include <fstream>
-#include <limits>
 #include <thread>
 
 #include "base/text.hpp"
+#include "parallel/gpu_runtime.hpp"
 #include "parallel/loops.hpp"
 #include "parallel/memory_limit.hpp"
 #include "parallel/profile.hpp"
@@ -17,14 +19,6 @@ namespace karpos {
 namespace {
 
 #if KARPOS_GPU
-
-#if defined(KOKKOS_ENABLE_CUDA)
-#define KARPOS_RUNTIME(name) cuda##name
-using DeviceProperties = cudaDeviceProp;
-#else
-#define KARPOS_RUNTIME(name) hip##name
-using DeviceProperties = hipDeviceProp_t;
-#endif
 
 int choose_device(const Communicator& ranks) {
   int count = 0;
@@ -57,18 +51,35 @@ int choose_threads(const Communicator& ranks) {
   int allowed = 1;
 #if defined(KOKKOS_ENABLE_OPENMP)
   allowed = omp_get_num_procs();
+#else
+  if (cpu_set_t cores; on_gpu && sched_getaffinity(0, sizeof cores, &cores) == 0) allowed = CPU_COUNT(&cores);
 #endif
   return std::clamp(static_cast<int>(std::thread::hardware_concurrency()) / ranks.local_size(), 1, allowed);
 }
+
+using Host = Kokkos::DefaultHostExecutionSpace;
+
+/// A GPU's Kokkos may have no threads on the host.
+#if defined(KOKKOS_ENABLE_OPENMP)
+constexpr bool starts_own_threads = false;
+#else
+constexpr bool starts_own_threads = on_gpu;
+#endif
+
+int host_threads = 1;
 
 }  // namespace
 
 Backend::Backend(const Communicator& ranks) {
   watch_kernels();
-  start_kokkos(choose_threads(ranks), choose_device(ranks));
+  host_threads = choose_threads(ranks);
+  start_kokkos(starts_own_threads ? 1 : host_threads, choose_device(ranks));
 }
 
-Backend::~Backend() { Kokkos::finalize(); }
+Backend::~Backend() {
+  forget_kernels();
+  Kokkos::finalize();
+}
 
 std::string Backend::name() { return lower_case(Device::name()); }
 
@@ -80,7 +91,12 @@ bool Backend::is_gpu() { return on_gpu; }
 
 int Backend::vector_bits() { return on_gpu ? 0 : 64 * pack_width<double>; }
 
-int Backend::threads() { return Kokkos::DefaultHostExecutionSpace().concurrency(); }
+int Backend::threads() { return starts_own_threads ? host_threads : Host().concurrency(); }
+
+bool Backend::sends_from_device() {
+  static const bool answer = MpiSession::takes_device_memory(is_nvidia);
+  return !on_gpu || answer;
+}
 
 #if KARPOS_GPU
 
@@ -121,10 +137,7 @@ void copy_bytes(void* to, const void* from, std::size_t bytes) {
 
 std::string Backend::device() { return system_fact("/proc/cpuinfo", "model name"); }
 
-double Backend::free_memory() {
-  const auto kibibytes = parse_real(split(system_fact("/proc/meminfo", "MemAvailable"), ' ').front());
-  return std::min(1024 * kibibytes.value_or(std::numeric_limits<double>::infinity()), memory_left_in_job());
-}
+double Backend::free_memory() { return free_host_memory(); }
 
 int processor_count() { return Device().concurrency(); }
 
@@ -137,16 +150,25 @@ void copy_bytes(void* to, const void* from, std::size_t bytes) {
 #endif
 
 void for_each_task(int count, const std::function<void(int)>& task) {
-  using Tasks = Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace, Kokkos::Schedule<Kokkos::Dynamic>>;
   std::vector<std::exception_ptr> failures(count);
-  Kokkos::parallel_for("host::tasks", Tasks(Tasks::execution_space(), 0, count).set_chunk_size(1),
-                       [&](int index) {
-                         try {
-                           task(index);
-                         } catch (const std::exception&) {
-                           failures[index] = std::current_exception();
-                         }
-                       });
+  std::atomic<int> next = 0;
+  const auto work = [&](int /*thread*/) {
+    for (int index = next++; index < count; index = next++) {
+      try {
+        task(index);
+      } catch (const std::exception&) {
+        failures[index] = std::current_exception();
+      }
+    }
+  };
+  if constexpr (starts_own_threads) {
+    const ProfiledRegion region("host::tasks");
+    std::vector<std::jthread> others;
+    for (int thread = 1; thread < std::min(count, host_threads); ++thread) others.emplace_back(work, thread);
+    work(0);
+  } else {
+    Kokkos::parallel_for("host::tasks", Kokkos::RangePolicy<Host>(0, Backend::threads()), work);
+  }
   for (const auto& failure : failures) {
     if (failure) std::rethrow_exception(failure);
   }

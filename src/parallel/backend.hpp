@@ -30,6 +30,9 @@ class Backend {
   static std::string device();
   static int threads();
 
+  /// Whether MPI takes messages where the kernels leave them. If not, they pass through the host.
+  static bool sends_from_device();
+
   /// Bytes that arrays can still take on this device.
   static double free_memory();
 };

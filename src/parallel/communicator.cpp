@@ -7,6 +7,18 @@
 
 namespace karpos {
 
+Traffic& Traffic::so_far() {
+  thread_local Traffic traffic;
+  return traffic;
+}
+
+void Traffic::add(const Traffic& more, double factor) {
+  messages += factor * more.messages;
+  bytes += factor * more.bytes;
+  reductions += factor * more.reductions;
+  seconds += factor * more.seconds;
+}
+
 void Communicator::together(const std::function<void()>& work) const {
   std::optional<Error> failure;
   try {

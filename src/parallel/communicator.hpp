@@ -12,6 +12,16 @@
 
 namespace karpos {
 
+/// What one rank has sent, the reductions that it has joined, and the seconds that it has waited for both.
+struct Traffic {
+  double messages = 0, bytes = 0, reductions = 0, seconds = 0;
+
+  /// Since this thread began.
+  static Traffic& so_far();
+
+  void add(const Traffic& more, double factor = 1);
+};
+
 /// The ranks of a run. The default one is this process alone and needs no MPI.
 /// Unless it says otherwise, every rank must make each call, in the same order.
 class Communicator {
@@ -44,8 +54,10 @@ class Communicator {
   void maximum(std::span<double> values) const;
   void broadcast(std::string& content, int from = 0) const;
 
-  /// Sends and receives at most one message each way for each pair of ranks, and waits for them.
-  void exchange(std::span<const Message> sends, std::span<const Message> receives) const;
+  /// Sends and receives at most one message each way for each pair of ranks, and waits for them. It does
+  /// the work of `meanwhile` as they travel.
+  void exchange(std::span<const Message> sends, std::span<const Message> receives,
+                const std::function<void()>& meanwhile = {}) const;
 
   /// Swaps one value with each rank.
   void trade(std::span<std::int64_t> values) const;
@@ -107,6 +119,9 @@ class MpiSession {
 
   /// The MPI library's name and version, or "none".
   static std::string library();
+
+  /// Whether MPI is running, and says that messages may lie in the memory of an NVIDIA or else an AMD GPU.
+  static bool takes_device_memory(bool is_nvidia);
 
  private:
   Communicator world_;

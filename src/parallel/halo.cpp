@@ -3,6 +3,8 @@
 #include <map>
 #include <numeric>
 
+#include "parallel/device_exchange.hpp"
+
 namespace karpos {
 namespace {
 
@@ -103,15 +105,13 @@ typename Halo<Real>::Plan Halo<Real>::make_plan(const Block& block, const Layout
   plan.unpacking = moves(counting(arriving.size()), arriving);
   plan.outgoing = Kokkos::View<Real*>("halo::outgoing", leaving.size() * volume(plan.shape));
   plan.incoming = Kokkos::View<Real*>("halo::incoming", arriving.size() * volume(plan.shape));
-  plan.host_outgoing = Kokkos::create_mirror_view(plan.outgoing);
-  plan.host_incoming = Kokkos::create_mirror_view(plan.incoming);
-  plan.sends = messages(sent, plan.host_outgoing.data(), volume(plan.shape));
-  plan.receives = messages(received, plan.host_incoming.data(), volume(plan.shape));
+  plan.sends = messages(sent, plan.outgoing.data(), volume(plan.shape));
+  plan.receives = messages(received, plan.incoming.data(), volume(plan.shape));
   return plan;
 }
 
 template <class Real>
-void Halo<Real>::exchange(const Field<Real>& field) const {
+void Halo<Real>::exchange(const Field<Real>& field, const std::function<void()>& meanwhile) const {
   for (const Plan& plan : plans_) {
     const auto copy = [&](const char* label, Layers<Real> source, Layers<Real> target, const Moves& moves) {
       if (moves.from.size() == 0) return;
@@ -126,11 +126,12 @@ void Halo<Real>::exchange(const Field<Real>& field) const {
     copy("halo::wrap", stored, stored, plan.within);
     if (plan.sends.empty() && plan.receives.empty()) continue;
     copy("halo::pack", stored, buffer(plan.outgoing), plan.packing);
-    Kokkos::deep_copy(plan.host_outgoing, plan.outgoing);
-    ranks_.exchange(plan.sends, plan.receives);
-    Kokkos::deep_copy(plan.incoming, plan.host_incoming);
+    const bool is_last = &plan == &plans_.back();
+    exchange_on_device(ranks_, plan.sends, plan.receives, is_last ? meanwhile : nullptr);
     copy("halo::unpack", buffer(plan.incoming), stored, plan.unpacking);
+    if (is_last) return;
   }
+  if (meanwhile) meanwhile();
 }
 
 template class Halo<float>;

@@ -14,7 +14,9 @@ class Halo {
  public:
   Halo(const Block& block, const Layout& layout, const Communicator& ranks);
 
-  void exchange(const Field<Real>& field) const;
+  /// Calls `meanwhile` once, while the layers of the last axis that has any are on their way. All other
+  /// ghosts are filled by then.
+  void exchange(const Field<Real>& field, const std::function<void()>& meanwhile = {}) const;
 
  private:
   /// Layer `from[n]` is copied to layer `to[n]`.
@@ -28,7 +30,6 @@ class Halo {
     std::int64_t layer_stride, run_stride;
     Moves within, packing, unpacking;
     Kokkos::View<Real*> outgoing, incoming;
-    HostView<Real> host_outgoing, host_incoming;
     std::vector<Communicator::Message> sends, receives;
   };
 

@@ -145,8 +145,8 @@ Buffer<int> indices_where(const std::string& label, int count, const Test& test)
 template <int terms, class Body>
 std::array<double, terms> sum_over_indices(const std::string& label, int count, const Communicator& ranks,
                                            const Body& body) {
-  // The indices are laid out as a box, which is wide on a GPU, where a thread adds up a column.
-  const int row_length = std::clamp(count, 1, on_gpu ? 1 << 16 : 1 << 10);
+  const int row_length =
+      std::clamp(count, 1, on_gpu ? 1 << 16 : 1 << 10);  // the indices are laid out as a box
   return sum_over_box<terms>(label, {row_length, divide_up(count, row_length), 1}, ranks,
                              detail::IndexTerms<terms, Body>{body, count, row_length});
 }

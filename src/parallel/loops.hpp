@@ -57,7 +57,7 @@ class Patches {
         down_(divide_up(rows_, 1 << y_bits_)),
         items_(volume({round_up(length_, 1 << x_bits_), round_up(rows_, 1 << y_bits_), extent[2]})) {}
 
-  std::int64_t items() const { return items_; }
+  KARPOS_INLINE std::int64_t items() const { return items_; }
 
   /// Returns false for an item that lies past the box's edge.
   KARPOS_INLINE bool locate(std::int64_t item, int& i, int& j, int& k) const {
@@ -94,28 +94,31 @@ struct BoxLoop {
   }
 };
 
-template <int stride, class Body>
+template <int stride, int resident, class Body>
 void launch_box(const std::string& label, const Extent& extent, const Body& body) {
   if (volume(extent) == 0) return;
   const Patches patches(extent);
   const std::int64_t items = on_gpu ? patches.items() : volume(extent) / extent[0];
-  Kokkos::parallel_for(label, light_launch(Range(0, items)),
+  using Bounded =
+      Kokkos::RangePolicy<Device, Kokkos::IndexType<std::int64_t>, Kokkos::LaunchBounds<128, resident>>;
+  Kokkos::parallel_for(label, light_launch(std::conditional_t<resident == 0, Range, Bounded>(0, items)),
                        BoxLoop<Body, stride>{body, extent[0], extent[1], patches});
 }
 
 }  // namespace detail
 
-/// Calls `body(i, j, k)` at every point of a box.
-template <class Body>
+/// Calls `body(i, j, k)` at every point of a box. `resident` limits a GPU thread's registers, so that so many
+/// blocks of 128 threads fit a multiprocessor.
+template <int resident = 0, class Body>
 void for_each_point(const std::string& label, const Extent& extent, const Body& body) {
-  detail::launch_box<1>(label, extent, body);
+  detail::launch_box<1, resident>(label, extent, body);
 }
 
 /// Calls `body(i, j, k)` at the first point of every `Pack<Real>` of a box. A row's last pack runs into
 /// the padding that a `Field` has for it, so that rounding does not depend on where a block ends.
 template <class Real, class Body>
 void for_each_pack(const std::string& label, const Extent& extent, const Body& body) {
-  detail::launch_box<pack_width<Real>>(label, extent, body);
+  detail::launch_box<pack_width<Real>, 0>(label, extent, body);
 }
 
 }  // namespace karpos

@@ -36,4 +36,13 @@ double memory_left_in_job(const std::filesystem::path& top) {
   return room;
 }
 
+double free_host_memory() {
+  std::ifstream facts("/proc/meminfo");
+  double kibibytes = HUGE_VAL;
+  for (std::string word; facts >> word;) {
+    if (word == "MemAvailable:") facts >> kibibytes;
+  }
+  return std::min(1024 * kibibytes, memory_left_in_job());
+}
+
 }  // namespace karpos

@@ -8,4 +8,7 @@ namespace karpos {
 /// infinite if there are none. `top` holds proc and sys.
 double memory_left_in_job(const std::filesystem::path& top = "/");
 
+/// Bytes that this process can still take on the host.
+double free_host_memory();
+
 }  // namespace karpos

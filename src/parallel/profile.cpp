@@ -5,43 +5,91 @@
 
 #include "base/hash.hpp"
 #include "base/stopwatch.hpp"
-#include "parallel/kokkos.hpp"
+#include "parallel/gpu_runtime.hpp"
 
 namespace karpos {
 namespace {
 
-/// Timing a launch makes the host wait for a GPU, so there the gaps between timed ones grow to this.
+/// Timing a launch holds up a GPU's queue a little, so there the gaps between timed ones grow to this.
 constexpr std::uint64_t longest_gap = on_gpu ? 512 : 1;
+
+#if KARPOS_GPU
+
+/// Times a stretch of the device's queue, and waits for it only when asked for the result.
+class LaunchTimer {
+ public:
+  LaunchTimer() {
+    for (auto& event : events_) static_cast<void>(KARPOS_RUNTIME(EventCreate)(&event));
+  }
+  LaunchTimer(const LaunchTimer&) = delete;
+  LaunchTimer& operator=(const LaunchTimer&) = delete;
+  ~LaunchTimer() {
+    for (const auto event : events_) static_cast<void>(KARPOS_RUNTIME(EventDestroy)(event));
+  }
+
+  void start() { static_cast<void>(KARPOS_RUNTIME(EventRecord)(events_[0], device_stream())); }
+  void stop() { static_cast<void>(KARPOS_RUNTIME(EventRecord)(events_[1], device_stream())); }
+
+  double seconds() const {
+    float milliseconds = 0;
+    static_cast<void>(KARPOS_RUNTIME(EventSynchronize)(events_[1]));
+    static_cast<void>(KARPOS_RUNTIME(EventElapsedTime)(&milliseconds, events_[0], events_[1]));
+    return milliseconds / 1e3;
+  }
+
+ private:
+  KARPOS_RUNTIME(Event_t) events_[2] = {};
+};
+
+#else
+
+class LaunchTimer {
+ public:
+  void start() { watch_.lap(); }
+  void stop() { seconds_ = watch_.seconds(); }
+  double seconds() const { return seconds_; }
+
+ private:
+  Stopwatch watch_;
+  double seconds_ = 0;
+};
+
+#endif
 
 /// A timed launch stands for the untimed ones before it.
 struct Launches {
   std::uint64_t count = 0, last_timed = 0, next_timed = 1;
-  double seconds = 0, last_seconds = 0;
+  std::uint64_t unread = 0;  ///< The launches that the timer stands for, until it is read.
+  LaunchTimer timer;
+  KernelTime total;
+
+  void read_timer() {
+    if (unread > 0) total.seconds += timer.seconds() * static_cast<double>(std::exchange(unread, 0));
+  }
+
+  void cover_untimed() { unread += count - std::exchange(last_timed, count); }
 };
 
 struct Watcher {
   std::map<std::string, Launches, std::less<>> by_label;
   Launches* timed = nullptr;
-  Stopwatch watch;
   int depth = 0;  ///< Only the outermost of nested kernels and regions counts.
 
   void begin(std::string_view label) {
     if (depth++ > 0) return;
     auto found = by_label.find(label);
-    if (found == by_label.end()) found = by_label.emplace(label, Launches()).first;
+    if (found == by_label.end()) found = by_label.try_emplace(std::string(label)).first;
     if (++found->second.count < found->second.next_timed) return;
     timed = &found->second;
-    if (on_gpu) Device().fence();
-    watch.lap();
+    timed->read_timer();
+    timed->timer.start();
   }
 
   void end() {
     if (--depth > 0 || timed == nullptr) return;
-    if (on_gpu) Device().fence();
     Launches& own = *std::exchange(timed, nullptr);
-    own.last_seconds = watch.seconds();
-    own.seconds += own.last_seconds * static_cast<double>(own.count - own.last_timed);
-    own.last_timed = own.count;
+    own.timer.stop();
+    own.cover_untimed();
     // The gaps are irregular, so as not to keep step with a cycle of launches.
     own.next_timed = own.count + 1 + hash_at(0, own.count) % std::min(1 + own.count / 4, longest_gap);
   }
@@ -76,23 +124,31 @@ void watch_kernels() {
 #endif
 }
 
+void note_cost(std::string_view label, const Cost& cost) {
+  if (const auto found = watcher.by_label.find(label); found != watcher.by_label.end() && watcher.depth == 0)
+    found->second.total.cost = found->second.total.cost + cost;
+}
+
 void take_kernel_times(KernelTimes& times) {
   for (auto& [label, launches] : watcher.by_label) {
-    const auto untimed =
-        static_cast<double>(launches.count - std::exchange(launches.last_timed, launches.count));
-    if (const double seconds = std::exchange(launches.seconds, 0) + untimed * launches.last_seconds;
-        seconds > 0)
-      times[label] += seconds;
+    launches.cover_untimed();
+    launches.read_timer();
+    if (const auto [seconds, cost] = std::exchange(launches.total, {}); seconds > 0)
+      times[label] = {times[label].seconds + seconds, times[label].cost + cost};
   }
 }
 
-void forget_kernels() { watcher = {}; }
+void forget_kernels() { watcher.by_label.clear(); }
 
 std::vector<std::pair<std::string, double>> largest_shares(const KernelTimes& times, double total) {
   constexpr std::size_t most = 10;
+  // Timing lengthens a very short launch, so the estimates may add up to more than there was.
+  double sum = 0;
+  for (const auto& [label, time] : times) sum += time.seconds;
+  total = std::max(total, sum);
   std::vector<std::pair<std::string, double>> shares;
-  for (const auto& [label, seconds] : times) {
-    if (seconds >= 0.005 * total) shares.emplace_back(label, seconds / total);
+  for (const auto& [label, time] : times) {
+    if (time.seconds >= 0.005 * total) shares.emplace_back(label, time.seconds / total);
   }
   std::ranges::stable_sort(shares, std::greater(), [](const auto& share) { return share.second; });
   shares.resize(std::min(shares.size(), most));

@@ -7,8 +7,33 @@
 
 namespace karpos {
 
-/// Seconds by label.
-using KernelTimes = std::map<std::string, double>;
+/// The least memory traffic that a kernel's job allows, and its operations.
+struct Cost {
+  double bytes = 0, double_flops = 0, single_flops = 0;
+
+  /// For so many values and operations of one type.
+  template <class Real>
+  static Cost of(double values, double flops) {
+    return {values * sizeof(Real), sizeof(Real) == 8 ? flops : 0, sizeof(Real) == 8 ? 0 : flops};
+  }
+
+  Cost operator*(double factor) const {
+    return {factor * bytes, factor * double_flops, factor * single_flops};
+  }
+  Cost operator+(const Cost& more) const {
+    return {bytes + more.bytes, double_flops + more.double_flops, single_flops + more.single_flops};
+  }
+};
+
+struct KernelTime {
+  double seconds = 0;
+  Cost cost;  ///< Of all its launches; zero if not known.
+};
+
+using KernelTimes = std::map<std::string, KernelTime>;
+
+/// Counts the cost of a launch, from which `karpos bench` finds the kernel's share of the machine's limit.
+void note_cost(std::string_view label, const Cost& cost);
 
 /// While it lives, time counts as that of one kernel, here and for Kokkos Tools.
 class ProfiledRegion {

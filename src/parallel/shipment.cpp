@@ -2,18 +2,27 @@
 
 #include <numeric>
 
+#include "parallel/device_exchange.hpp"
+
 namespace karpos {
 namespace {
 
+/// A GPU thread copies one word, so that a warp's reads and writes are adjacent.
 struct PackWords {
   const std::uint32_t* own;
   const int* taken;
   std::uint32_t* packed;
   int words;
+  Divisor by_words{words};
 
-  KARPOS_INLINE void operator()(int index) const {
-    for (int word = 0; word < words; ++word) {
-      packed[std::int64_t{index} * words + word] = own[std::int64_t{taken[index]} * words + word];
+  KARPOS_INLINE void operator()(std::int64_t entry) const {
+    const int word = on_gpu ? by_words.split(entry) : 0;
+    const std::uint32_t* const from = own + std::int64_t{taken[entry]} * words + word;
+    std::uint32_t* const to = packed + entry * words + word;
+    if (on_gpu || words <= 8) {
+      for (int at = 0; at < (on_gpu ? 1 : words); ++at) to[at] = from[at];
+    } else {
+      __builtin_memcpy(to, from, words * sizeof *from);
     }
   }
 };
@@ -43,11 +52,12 @@ Shipment::Shipment(Communicator ranks, const std::vector<std::vector<int>>& take
   taken_ = copy_of("shipment::taken", all.data(), all.size());
 }
 
-void Shipment::send_words(const void* own, void* arriving, int words) const {
+void Shipment::send_words(const void* own, void* arriving, int words,
+                          const std::function<void()>& meanwhile) const {
   make_room(packed_, "shipment::packed", taken_.size() * words);
-  for_each_index("shipment::pack", taken_.extent_int(0),
-                 PackWords{static_cast<const Word*>(own), taken_.data(), packed_.data(), words});
-  trade(packed_.data(), sent_, arriving, received_, words);
+  Kokkos::parallel_for("shipment::pack", light_launch(Range(0, taken_.size() * (on_gpu ? words : 1))),
+                       PackWords{static_cast<const Word*>(own), taken_.data(), packed_.data(), words});
+  trade(packed_.data(), sent_, arriving, received_, words, meanwhile);
 }
 
 const void* Shipment::return_words(const void* arrived, int words) const {
@@ -57,15 +67,9 @@ const void* Shipment::return_words(const void* arrived, int words) const {
 }
 
 void Shipment::trade(const void* from, const std::vector<int>& sent, void* to,
-                     const std::vector<int>& received, int words) const {
+                     const std::vector<int>& received, int words,
+                     const std::function<void()>& meanwhile) const {
   auto *outgoing = static_cast<Word*>(const_cast<void*>(from)), *incoming = static_cast<Word*>(to);
-  if (on_gpu) {
-    host_from_.resize(total(sent) * words);
-    host_to_.resize(total(received) * words);
-    outgoing = host_from_.data();
-    incoming = host_to_.data();
-    copy_bytes(outgoing, from, host_from_.size() * sizeof(Word));
-  }
   std::vector<Communicator::Message> sends, receives;
   const auto add = [&](auto& messages, int rank, Word*& place, std::size_t count) {
     if (count > 0) messages.push_back({rank, place, count * words * sizeof(Word)});
@@ -75,8 +79,7 @@ void Shipment::trade(const void* from, const std::vector<int>& sent, void* to,
     add(sends, rank, outgoing, sent[rank]);
     add(receives, rank, incoming, received[rank]);
   }
-  ranks_.exchange(sends, receives);
-  if (on_gpu) copy_bytes(to, host_to_.data(), host_to_.size() * sizeof(Word));
+  exchange_on_device(ranks_, std::move(sends), std::move(receives), meanwhile);
 }
 
 }  // namespace karpos

@@ -28,11 +28,13 @@ class Shipment {
   const Buffer<int>& taken() const { return taken_; }
   int arrivals() const { return arrivals_; }
 
-  /// An entry is `width` values. What arrives may overwrite `own`.
+  /// An entry is `width` values. What arrives may overwrite `own`. With several ranks, `meanwhile` is called
+  /// as the entries travel.
   template <class Value>
-  void send(const Value* own, Value* arriving, int width = 1) const {
+  void send(const Value* own, Value* arriving, int width = 1,
+            const std::function<void()>& meanwhile = {}) const {
     static_assert(sizeof(Value) % sizeof(Word) == 0);
-    if (ranks_.size() > 1) send_words(own, arriving, width * sizeof(Value) / sizeof(Word));
+    if (ranks_.size() > 1) send_words(own, arriving, width * sizeof(Value) / sizeof(Word), meanwhile);
   }
 
   /// The way back. Returns an entry for each place in `taken`, which lasts until the next call.
@@ -43,17 +45,16 @@ class Shipment {
 
  private:
   using Word = std::uint32_t;
-  void send_words(const void* own, void* arriving, int words) const;
+  void send_words(const void* own, void* arriving, int words, const std::function<void()>& meanwhile) const;
   const void* return_words(const void* arrived, int words) const;
   void trade(const void* from, const std::vector<int>& sent, void* to, const std::vector<int>& received,
-             int words) const;
+             int words, const std::function<void()>& meanwhile = {}) const;
 
   Communicator ranks_;
   std::vector<int> sent_, received_;  ///< Counts, by rank.
   int arrivals_ = 0;
   Buffer<int> taken_;
   mutable Buffer<Word> packed_;
-  mutable std::vector<Word> host_from_, host_to_;
 };
 
 }  // namespace karpos

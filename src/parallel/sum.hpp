@@ -42,28 +42,40 @@ KARPOS_INLINE void keep_lowest(std::int64_t& lowest, std::int64_t index) {
 
 namespace detail {
 
-/// Adds up a run of points in order: a row on a CPU, and part of a column on a GPU, where neighbouring
-/// threads should read neighbouring values.
+/// Adds up a run of points in order: a stretch of a row on a CPU. On a GPU, where neighbouring threads should
+/// read neighbouring values, the runs take the points in turn.
 template <int count, class Terms>
 struct SumRun {
-  static constexpr int column_length = 256;
+  static constexpr int stretch = 4096, most_gpu_runs = 1 << 17;
   Terms terms;
-  int length, rows, runs_x, runs_y;
-  Kokkos::View<double*> partial;
+  int length, rows;
+  Patches patches;
+  std::int64_t runs;
+  double* partial;
 
-  KARPOS_INLINE void operator()(int run_x, int run_y, int k) const {
+  KARPOS_INLINE void operator()(std::int64_t run) const {
     double sums[count] = {};
-    const int first = on_gpu ? run_y * column_length : 0,
-              end = on_gpu ? min(first + column_length, rows) : length;
-    for (int along = first; along < end; ++along) {
-      const Kokkos::Array<double, count> values = on_gpu ? terms(run_x, along, k) : terms(along, run_y, k);
+    const auto add = [&](int i, int j, int k) KARPOS_INLINED {
+      const Kokkos::Array<double, count> values = terms(i, j, k);
       KARPOS_UNROLL
       for (int index = 0; index < count; ++index) sums[index] += values[index];
+    };
+    if constexpr (on_gpu) {
+      for (std::int64_t item = run; item < patches.items(); item += runs) {
+        if (int i = 0, j = 0, k = 0; patches.locate(item, i, j, k)) add(i, j, k);
+      }
+    } else {
+      const int stretches = divide_up(length, int{stretch}),
+                first = static_cast<int>(run % stretches) * stretch;
+      const auto j = static_cast<int>(run / stretches % rows), k = static_cast<int>(run / stretches / rows);
+      for (int i = first, end = min(first + stretch, length); i < end; ++i) add(i, j, k);
     }
-    const std::int64_t run = (std::int64_t{k} * runs_y + run_y) * runs_x + run_x;
-    for (int index = 0; index < count; ++index) partial(run * count + index) = sums[index];
+    for (int index = 0; index < count; ++index) partial[run * count + index] = sums[index];
   }
 };
+
+/// Sets each of the sums from its partial ones, which lie run by run and are used up.
+void add_runs(const Kokkos::View<double*>& partial, std::span<double> sums);
 
 }  // namespace detail
 
@@ -72,18 +84,15 @@ template <int count, class Terms>
 std::array<double, count> sum_over_box(const std::string& label, const Extent& extent,
                                        const Communicator& ranks, const Terms& terms) {
   using Kernel = detail::SumRun<count, Terms>;
-  const Extent runs = on_gpu ? Extent{extent[0], divide_up(extent[1], Kernel::column_length), extent[2]}
-                             : Extent{1, extent[1], extent[2]};
-  const Kokkos::View<double*> partial(Kokkos::view_alloc(Kokkos::WithoutInitializing, label),
-                                      count * volume(runs));
-  for_each_point(label, runs, Kernel{terms, extent[0], extent[1], runs[0], runs[1], partial});
-  const auto on_host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), partial);
-  std::array<long double, count> wide{};
-  for (std::int64_t run = 0; run < volume(runs); ++run) {
-    for (int index = 0; index < count; ++index) wide[index] += on_host(run * count + index);
-  }
+  const Patches patches(extent);
+  const std::int64_t runs = on_gpu
+                                ? std::min<std::int64_t>(patches.items(), Kernel::most_gpu_runs)
+                                : volume({divide_up(extent[0], int{Kernel::stretch}), extent[1], extent[2]});
+  const Kokkos::View<double*> partial(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), count * runs);
+  Kokkos::parallel_for(label, light_launch(Range(0, runs)),
+                       Kernel{terms, extent[0], extent[1], patches, runs, partial.data()});
   std::array<double, count> sums{};
-  std::copy(wide.begin(), wide.end(), sums.begin());
+  detail::add_runs(partial, sums);
   ranks.sum(sums);
   return sums;
 }

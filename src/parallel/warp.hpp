@@ -24,6 +24,17 @@ KARPOS_INLINE double warp_sum(double value) {
   return value;
 }
 
+/// The value of the next thread of the warp. All that still run must call it.
+KARPOS_INLINE double from_next_thread(double value) {
+#if defined(__CUDA_ARCH__)
+  return __shfl_down_sync(~0U, value, 1);
+#elif defined(__HIP_DEVICE_COMPILE__)
+  return __shfl_down(value, 1);
+#else
+  return value;
+#endif
+}
+
 KARPOS_INLINE double warp_max(double value) {
 #if defined(__CUDA_ARCH__)
   for (int distance = warp_size / 2; distance > 0; distance /= 2)

@@ -1,6 +1,9 @@
 // The communicator of a build with MPI.
 #include <hdf5.h>
 #include <mpi.h>
+#if defined(OPEN_MPI)
+#include <mpi-ext.h>
+#endif
 
 #include <algorithm>
 #include <array>
@@ -18,8 +21,10 @@ namespace {
 template <class Value>
 void reduce(const Communicator& ranks, std::span<Value> values, MPI_Datatype type, MPI_Op operation) {
   if (ranks.size() == 1) return;
+  const Stopwatch watch;
   MPI_Allreduce(MPI_IN_PLACE, values.data(), static_cast<int>(values.size()), type, operation,
                 MPI_Comm_f2c(ranks.mpi_handle()));
+  Traffic::so_far().add({.reductions = 1, .seconds = watch.seconds()});
 }
 
 /// MPI counts in `int`, so a long message goes in pieces, which arrive in order.
@@ -78,17 +83,29 @@ void Communicator::broadcast(std::string& content, int from) const {
   MPI_Bcast(content.data(), length, MPI_CHAR, from, MPI_Comm_f2c(handle_));
 }
 
-void Communicator::exchange(std::span<const Message> sends, std::span<const Message> receives) const {
-  if (sends.empty() && receives.empty()) return;
+void Communicator::exchange(std::span<const Message> sends, std::span<const Message> receives,
+                            const std::function<void()>& meanwhile) const {
+  Stopwatch watch;
   std::vector<MPI_Request> requests;
-  post(receives, MPI_Irecv, MPI_Comm_f2c(handle_), requests);
-  post(sends, MPI_Isend, MPI_Comm_f2c(handle_), requests);
+  if (size_ > 1) {
+    post(receives, MPI_Irecv, MPI_Comm_f2c(handle_), requests);
+    post(sends, MPI_Isend, MPI_Comm_f2c(handle_), requests);
+  }
+  const double posting = watch.seconds();
+  if (meanwhile) meanwhile();
+  if (requests.empty()) return;
+  watch.lap();
   MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+  Traffic::so_far().seconds += posting + watch.seconds();
+  for (const Message& sent : sends)
+    Traffic::so_far().add({.messages = 1, .bytes = static_cast<double>(sent.bytes)});
 }
 
 void Communicator::trade(std::span<std::int64_t> values) const {
-  if (size_ > 1)
-    MPI_Alltoall(MPI_IN_PLACE, 1, MPI_INT64_T, values.data(), 1, MPI_INT64_T, MPI_Comm_f2c(handle_));
+  if (size_ == 1) return;
+  const Stopwatch watch;
+  MPI_Alltoall(MPI_IN_PLACE, 1, MPI_INT64_T, values.data(), 1, MPI_INT64_T, MPI_Comm_f2c(handle_));
+  Traffic::so_far().add({.reductions = 1, .seconds = watch.seconds()});
 }
 
 bool Communicator::all_have_failed() const {
@@ -128,6 +145,26 @@ std::string MpiSession::library() {
   MPI_Get_library_version(version.data(), &length);
   const std::string whole = version.data();
   return whole.substr(0, whole.find_first_of(",\n"));
+}
+
+bool MpiSession::takes_device_memory([[maybe_unused]] bool is_nvidia) {
+  int is_running = 0;
+  MPI_Initialized(&is_running);
+  int answer = 0;
+  if (is_running == 0) return false;
+#if defined(CRAY_MPICH_VERSION)
+  const char* asked = std::getenv("MPICH_GPU_SUPPORT_ENABLED");
+  answer = asked != nullptr ? std::atoi(asked) : 0;
+#elif defined(MPIX_GPU_SUPPORT_CUDA)
+  MPIX_GPU_query_support(is_nvidia ? MPIX_GPU_SUPPORT_CUDA : MPIX_GPU_SUPPORT_HIP, &answer);
+#endif
+#if defined(OMPI_HAVE_MPI_EXT_CUDA)
+  if (is_nvidia) answer = MPIX_Query_cuda_support();
+#endif
+#if defined(OMPI_HAVE_MPI_EXT_ROCM)
+  if (!is_nvidia) answer = MPIX_Query_rocm_support();
+#endif
+  return answer != 0;
 }
 
 }  // namespace karpos

@@ -13,7 +13,9 @@ void Communicator::minimum(std::span<std::int64_t> /*values*/) const {}
 void Communicator::minimum(std::span<double> /*values*/) const {}
 void Communicator::maximum(std::span<double> /*values*/) const {}
 void Communicator::broadcast(std::string& /*content*/, int /*from*/) const {}
-void Communicator::exchange(std::span<const Message> /*sends*/, std::span<const Message> /*receives*/) const {
+void Communicator::exchange(std::span<const Message> /*sends*/, std::span<const Message> /*receives*/,
+                            const std::function<void()>& meanwhile) const {
+  if (meanwhile) meanwhile();
 }
 void Communicator::trade(std::span<std::int64_t> /*values*/) const {}
 bool Communicator::all_have_failed() const { return true; }
@@ -29,5 +31,7 @@ MpiSession::MpiSession() {
 MpiSession::~MpiSession() = default;
 
 std::string MpiSession::library() { return "none"; }
+
+bool MpiSession::takes_device_memory(bool /*is_nvidia*/) { return false; }
 
 }  // namespace karpos

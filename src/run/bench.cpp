@@ -1,6 +1,7 @@
 #include "run/bench.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <iomanip>
 #include <numeric>
 
@@ -19,6 +20,8 @@ constexpr int timed_repeats = 5, timed_whole_runs = 3;
 /// Shorter repeats would time the clock and the wait for the device.
 constexpr double least_seconds = 0.05;
 
+Error interruption() { return {Exit::stopped_early, "error: the benchmarks were stopped early"}; }
+
 /// Returns the clock at the start of the last stage.
 Clock run_earlier_stages(const Input& input, Simulation& simulation) {
   Clock clock;
@@ -31,6 +34,38 @@ Clock run_earlier_stages(const Input& input, Simulation& simulation) {
   }
   return clock;
 }
+
+double check_value(Simulation& simulation, const std::string& name) {
+  const auto columns = simulation.columns();
+  if (const auto column = std::ranges::find(columns, name, &Column::name); column != columns.end())
+    return simulation.measure().at(column - columns.begin());
+  const Results results = simulation.results();
+  const auto& value = results.at(std::ranges::find(results, name, &Result::name) - results.begin()).value;
+  const auto* list = std::get_if<std::vector<double>>(&value);
+  return list != nullptr ? std::accumulate(list->begin(), list->end(), 0.0) : std::get<double>(value);
+}
+
+/// A folder in TMPDIR, which goes with this object.
+class TemporaryFolder {
+ public:
+  explicit TemporaryFolder(const Communicator& ranks)
+      : path(ranks.from_root([] {
+          std::string name = std::filesystem::temp_directory_path() / "karpos-bench-XXXXXX";
+          if (mkdtemp(name.data()) == nullptr) throw file_error("make", name);
+          return name;
+        })),
+        is_owner_(ranks.is_root()) {}
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder() {
+    if (std::error_code ignored; is_owner_) std::filesystem::remove_all(path, ignored);
+  }
+
+  const Path path;
+
+ private:
+  bool is_owner_;
+};
 
 /// A benchmark's simulation, at the start of its last stage.
 class Trial {
@@ -65,15 +100,7 @@ class Trial {
 
   double work() const { return static_cast<double>(steps) * simulation_->work_per_step(); }
 
-  double measure(const std::string& name) const {
-    const auto columns = simulation_->columns();
-    if (const auto column = std::ranges::find(columns, name, &Column::name); column != columns.end())
-      return simulation_->measure().at(column - columns.begin());
-    const Results results = simulation_->results();
-    const auto& value = results.at(std::ranges::find(results, name, &Result::name) - results.begin()).value;
-    const auto* list = std::get_if<std::vector<double>>(&value);
-    return list != nullptr ? std::accumulate(list->begin(), list->end(), 0.0) : std::get<double>(value);
-  }
+  Simulation& simulation() const { return *simulation_; }
 
   std::int64_t length, steps = 0;
 
@@ -92,20 +119,41 @@ void take_median(std::vector<double> seconds, double work, BenchReport::Case& ti
   timed.spread = (seconds.back() - seconds.front()) / timed.seconds;
 }
 
-BenchReport::Case time_benchmark(const Input& input, const Benchmark& benchmark, const Communicator& ranks) {
-  const log::Hush hush;
-  BenchReport::Case timed{.module = input.module->name,
-                          .name = benchmark.name,
-                          .unit = input.module->work_unit + "/s",
-                          .is_double = input.settings["precision"].text == "double",
-                          .bytes_per_work = benchmark.bytes_per_work,
-                          .flops_per_work = benchmark.flops_per_work};
+void list_kernels(const KernelTimes& kernels, const std::vector<double>& seconds, BenchReport::Case& timed) {
+  for (const auto& [label, share] :
+       largest_shares(kernels, std::accumulate(seconds.begin(), seconds.end(), 0.0)))
+    timed.kernels.push_back({label, share, kernels.at(label).cost * (1 / kernels.at(label).seconds)});
+}
+
+void time_whole_runs(const Input& input, const Benchmark& benchmark, const Communicator& ranks,
+                     BenchReport::Case& timed) {
+  const Session session{ranks, StopConditions(std::nullopt, Stopwatch())};
+  std::vector<double> seconds;
+  Summary all;
+  for (int repeat = 0; repeat < timed_whole_runs; ++repeat) {
+    const TemporaryFolder folder(ranks);
+    const Stopwatch watch;
+    Driver driver(input, {folder.path}, session);
+    if (driver.run() != Exit::done) throw interruption();
+    seconds.push_back(watch.seconds());
+    all.add_effort(driver.summary());
+    timed.steps = driver.summary().steps;
+    timed.check = check_value(driver.simulation(), benchmark.check);
+  }
+  const double total = std::accumulate(seconds.begin(), seconds.end(), 0.0);
+  timed.setup_share = all.seconds.setup / total;
+  timed.output_share = all.seconds.output / total;
+  ranks.maximum(seconds);
+  take_median(seconds, all.work / timed_whole_runs, timed);
+}
+
+void time_steps(const Input& input, const Benchmark& benchmark, const Communicator& ranks,
+                BenchReport::Case& timed) {
   std::optional<Trial> trial(std::in_place, input, ranks);
   KernelTimes warming, kernels;
   trial->run(warming);
-  timed.check = trial->measure(benchmark.check);
+  timed.check = check_value(trial->simulation(), benchmark.check);
   timed.check_steps = trial->is_whole() ? 0 : trial->steps;
-  timed.tolerance = std::max(benchmark.check_tolerance, timed.is_double ? 0 : 1e-3) * std::abs(*timed.check);
 
   std::vector<double> seconds;
   while (std::ssize(seconds) < (trial->is_whole() ? timed_whole_runs : timed_repeats)) {
@@ -119,13 +167,28 @@ BenchReport::Case time_benchmark(const Input& input, const Benchmark& benchmark,
     }
   }
   timed.steps = trial->steps;
-  timed.kernels = largest_shares(kernels, std::accumulate(seconds.begin(), seconds.end(), 0.0));
+  for (auto& [label, kernel] : kernels)
+    kernel.cost = kernel.cost * ranks.size();  // the limits are those of all ranks
+  list_kernels(kernels, seconds, timed);
   take_median(seconds, trial->work(), timed);
+}
+
+BenchReport::Case time_benchmark(const Input& input, const Benchmark& benchmark, const Communicator& ranks) {
+  const log::Hush hush;
+  BenchReport::Case timed{.module = input.module->name,
+                          .name = benchmark.name,
+                          .unit = input.module->work_unit + "/s",
+                          .is_double = input.settings["precision"].text == "double",
+                          .bytes_per_work = benchmark.bytes_per_work,
+                          .flops_per_work = benchmark.flops_per_work};
+  (benchmark.is_whole_run ? time_whole_runs : time_steps)(input, benchmark, ranks, timed);
+  timed.tolerance =
+      std::max(benchmark.check_tolerance, timed.is_double ? 0 : 1e-3) * std::abs(timed.check.value_or(0));
   return timed;
 }
 
 std::string table_line(const std::array<std::string, 8>& cells) {
-  constexpr std::array widths{46, 29, 7, 9, 7, 8, 8, 0};
+  constexpr std::array widths{56, 30, 7, 9, 7, 8, 8, 0};
   std::string line;
   for (std::size_t index = 0; index < cells.size(); ++index)
     line += text(std::left, std::setw(widths[index]), cells[index]);
@@ -137,11 +200,18 @@ void show(const BenchReport& report, const BenchReport::Case& timed, const std::
                         text(timed.steps), rounded_digits(timed.seconds, 3), percent(timed.spread),
                         percent(report.share_of_copy(timed)), percent(report.share_of_peak(timed)),
                         timed.check ? text(check_name, " = ", rounded_digits(*timed.check, 9)) : ""}));
-  std::vector<std::string> parts;
-  for (const auto& [label, share] : timed.kernels) {
-    if (share >= 0.1) parts.push_back(text(label, ' ', percent(share)));
+  if (timed.setup_share && timed.output_share)
+    log::info(text("    set-up ", percent(*timed.setup_share), ", output ", percent(*timed.output_share)));
+  for (const BenchReport::Kernel& kernel : timed.kernels) {
+    if (kernel.share < 0.1) continue;
+    const double flops = kernel.rate.double_flops + kernel.rate.single_flops;
+    const std::string rates =
+        (kernel.rate.bytes > 0 ? readable_bytes(kernel.rate.bytes) + "/s" : "") +
+        (flops > 0 ? text(", ", rounded_digits(flops / 1e9, flops < 1e12 ? 3 : 5), " GFLOP/s") : "");
+    log::info(
+        table_line({text("    ", kernel.label, ", ", percent(kernel.share), " of the time"), rates, "", "",
+                    "", percent(report.share_of_copy(kernel)), percent(report.share_of_peak(kernel))}));
   }
-  if (!parts.empty()) log::info("    " + join(parts, ", "));
 }
 
 BenchReport measure_machine(const Communicator& ranks) {
@@ -167,6 +237,10 @@ void run_benchmarks(const std::vector<Module>& modules, const std::optional<Path
                     benchmark.assignments, modules);
       show(report, report.cases.emplace_back(time_benchmark(job.input(0), benchmark, ranks)),
            benchmark.check);
+      // Since the first whole run, signals are only noted.
+      ranks.together([] {
+        if (StopConditions::signal() != 0) throw interruption();
+      });
     }
     if (!module.time_kernels) continue;
     for (KernelTiming& kernel : module.time_kernels(ranks)) {

@@ -50,8 +50,15 @@ void BenchReport::write(const Path& file) const {
               {"double_flops_per_second", double_peak},
               {"cases", Json::array()}};
   for (const Case& timed : cases) {
-    Json kernels = Json::object();
-    for (const auto& [label, share] : timed.kernels) kernels[label] = share;
+    Json kernels = Json::object(), kernel_rates = Json::object();
+    for (const Kernel& kernel : timed.kernels) {
+      kernels[kernel.label] = kernel.share;
+      if (kernel.rate.bytes == 0) continue;
+      kernel_rates[kernel.label] = {{"bytes_per_second", kernel.rate.bytes},
+                                    {"flops_per_second", kernel.rate.double_flops + kernel.rate.single_flops},
+                                    {"share_of_copy", share_of_copy(kernel)},
+                                    {"share_of_peak", share_of_peak(kernel)}};
+    }
     report["cases"].push_back({{"module", timed.module},
                                {"case", timed.name},
                                {"rate", timed.rate},
@@ -66,7 +73,10 @@ void BenchReport::write(const Path& file) const {
                                {"check", timed.check ? Json(*timed.check) : Json()},
                                {"check_steps", timed.check_steps},
                                {"tolerance", timed.tolerance},
-                               {"kernels", kernels}});
+                               {"kernels", kernels},
+                               {"kernel_rates", kernel_rates}});
+    if (timed.setup_share) report["cases"].back()["setup_share"] = *timed.setup_share;
+    if (timed.output_share) report["cases"].back()["output_share"] = *timed.output_share;
   }
   write_atomically(file, json_text(report));
 }

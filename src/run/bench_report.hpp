@@ -4,11 +4,18 @@
 #include <optional>
 
 #include "io/files.hpp"
+#include "parallel/profile.hpp"
 
 namespace karpos {
 
 /// What `karpos bench` measures and `karpos compare` reads.
 struct BenchReport {
+  struct Kernel {
+    std::string label;
+    double share = 0;  ///< Of the case's time.
+    Cost rate;         ///< In each second that it runs; zero if not known.
+  };
+
   struct Case {
     std::string module, name, unit;
     double rate = 0, seconds = 0;  ///< Of the median repeat.
@@ -24,7 +31,8 @@ struct BenchReport {
     double tolerance = 0;
     std::int64_t check_steps = 0;
 
-    std::vector<std::pair<std::string, double>> kernels;  ///< The longest, with their shares of the time.
+    std::vector<Kernel> kernels;                      ///< The longest.
+    std::optional<double> setup_share, output_share;  ///< Of a whole run.
 
     std::string title() const { return module + ' ' + name; }
   };
@@ -40,6 +48,11 @@ struct BenchReport {
   /// The larger of the two.
   double share_of_limit(const Case& timed) const {
     return std::max(share_of_copy(timed), share_of_peak(timed));
+  }
+
+  double share_of_copy(const Kernel& kernel) const { return kernel.rate.bytes / copy_bandwidth; }
+  double share_of_peak(const Kernel& kernel) const {
+    return kernel.rate.double_flops / double_peak + kernel.rate.single_flops / single_peak;
   }
 
   void write(const Path& file) const;

@@ -71,7 +71,7 @@ class Checksum {
 std::string maker(const Communicator& ranks) {
   return ranks.from_root([&] {
     return text(hexadecimal(file_checksum("/proc/self/exe", 4096)), ' ', ranks.size(), 'x',
-                Backend::threads());
+                Backend::is_gpu() ? 1 : Backend::threads());
   });
 }
 

@@ -72,7 +72,8 @@ Driver::Driver(Input input, Folder folder, const Session& session, std::vector<s
   summary_.warnings = std::move(warnings);
 }
 
-Exit Driver::run() {
+Exit Driver::run(double earlier_seconds) {
+  summary_.seconds.setup = earlier_seconds;
   std::optional<Resumption> resumption;
   if (session_.resume) resumption.emplace(folder_, physics_, ranks_);
   if (resumption && resumption->is_finished()) {
@@ -215,9 +216,12 @@ double Driver::run_leg(const Stage& stage, std::int64_t most_steps, Progress& pr
   summary_.seconds.output += lap_.lap();
   KernelTimes between_legs;
   take_kernel_times(between_legs);
+  const Traffic earlier = Traffic::so_far();
   simulation_->advance(leg);
-  const double seconds = lap_.lap();
   take_kernel_times(summary_.kernels);
+  const double seconds = lap_.lap();
+  summary_.traffic.add(Traffic::so_far());
+  summary_.traffic.add(earlier, -1);
   summary_.seconds.compute += seconds;
   summary_.work += static_cast<double>(clock_.step - first_step) * simulation_->work_per_step();
   return seconds;

@@ -25,6 +25,7 @@ struct Session {
   Communicator ranks;
   StopConditions stop;
   bool resume = false;
+  double reading_seconds = 0;  ///< Spent on the input, which may have meant reading large files.
 };
 
 /// Takes one run from its input to its report.
@@ -33,10 +34,11 @@ class Driver {
   Driver(Input input, Folder folder, const Session& session, std::vector<std::string> warnings = {});
 
   /// Returns `done` or `stopped_early`. A failure is noted in the folder and thrown on; one that comes
-  /// before the first step leaves the folder as it was.
-  Exit run();
+  /// before the first step leaves the folder as it was. The earlier seconds count as set-up.
+  Exit run(double earlier_seconds = 0);
 
   const Summary& summary() const { return summary_; }
+  Simulation& simulation() { return *simulation_; }
 
  private:
   void take_over_folder(bool is_resumed);

@@ -65,7 +65,7 @@ Exit launch(const Job& job, const Path& input_file, const Folder& folder, bool o
   const FolderLock lock(folder.path, session.ranks);
   session.ranks.on_root([&] { check_folder(job, input_file, folder, overwrite, session.resume); });
   if (job.is_sweep()) return run_sweep(job, folder, session);
-  return Driver(job.input(0), folder, session, job.warnings()).run();
+  return Driver(job.input(0), folder, session, job.warnings()).run(session.reading_seconds);
 }
 
 }  // namespace karpos

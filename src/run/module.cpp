@@ -28,6 +28,14 @@ std::vector<const Module*> all_models(std::span<const Module> modules) {
   return all;
 }
 
+Benchmark Benchmark::as_whole_run(const std::vector<std::string>& more) const {
+  Benchmark whole = *this;
+  whole.name += ", whole run";
+  whole.assignments.insert(whole.assignments.end(), more.begin(), more.end());
+  whole.is_whole_run = true;
+  return whole;
+}
+
 const Module* Module::find_model(const std::string& model_name) const {
   for (const Module* each : all_models({this, 1})) {
     if (!each->model.empty() && each->model == lower_case(trim(model_name))) return each;

@@ -36,8 +36,12 @@ struct Benchmark {
   std::string check;
   std::vector<std::string> assignments;  ///< As for `--set`.
   double flops_per_work = 0;             ///< 0 if not known.
-  double check_tolerance =
-      1e-8;  ///< Relative, between back ends. It is at least 1e-3 below double precision.
+  /// Relative, between back ends. It is at least 1e-3 below double precision.
+  double check_tolerance = 1e-8;
+  bool is_whole_run = false;  ///< From its input to its report, with the default output.
+
+  /// The same case as a whole run, with further assignments.
+  Benchmark as_whole_run(const std::vector<std::string>& more = {}) const;
 };
 
 /// A case of `karpos bench` that is one kernel, in single precision.

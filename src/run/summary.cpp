@@ -47,6 +47,14 @@ void flatten(const Json& value, const std::string& path,
 
 }  // namespace
 
+void Summary::add_effort(const Summary& part) {
+  work += part.work;
+  seconds = {seconds.setup + part.seconds.setup, seconds.compute + part.seconds.compute,
+             seconds.output + part.seconds.output};
+  traffic.add(part.traffic);
+  for (const auto& [label, kernel] : part.kernels) kernels[label].seconds += kernel.seconds;
+}
+
 void Summary::write(const Folder& folder) const {
   Json document{
       {"format", summary_format},
@@ -60,11 +68,18 @@ void Summary::write(const Folder& folder) const {
       {"steps", steps},
       {"time", time},
       {"seconds", {{"setup", seconds.setup}, {"compute", seconds.compute}, {"output", seconds.output}}},
-      {"kernel_seconds", kernels},
+      {"kernel_seconds", Json::object()},
       {"throughput", {{"value", throughput()}, {"unit", module->work_unit + "/s"}}},
       {"results", Json::object()},
       {"warnings", warnings},
       {"physics", physics}};
+  for (const auto& [label, kernel] : kernels) document["kernel_seconds"][label] = kernel.seconds;
+  if (ranks > 1) {
+    document["traffic"] = {{"messages", traffic.messages},
+                           {"bytes", traffic.bytes},
+                           {"reductions", traffic.reductions},
+                           {"seconds", traffic.seconds}};
+  }
   for (const Result& result : results) {
     document[Json::json_pointer("/results/" + join(split(result.name, '.'), "/"))] = to_json(result);
   }
@@ -98,7 +113,9 @@ std::vector<std::vector<std::string>> Summary::timing_rows() const {
 
 std::vector<std::vector<std::string>> Summary::kernel_rows() const {
   std::vector<std::vector<std::string>> rows{{"Kernel", "Share of compute"}};
-  for (const auto& [label, share] : largest_shares(kernels, seconds.compute))
+  KernelTimes parts = kernels;
+  if (ranks > 1) parts["waiting for other ranks"].seconds = traffic.seconds;
+  for (const auto& [label, share] : largest_shares(parts, seconds.compute))
     rows.push_back({label, percent(share)});
   return rows;
 }

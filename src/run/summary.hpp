@@ -26,6 +26,7 @@ struct Summary {
   double time = 0;
   Seconds seconds;
   KernelTimes kernels;  ///< Their parts of the compute time.
+  Traffic traffic;      ///< The root's, in the compute time.
   double work = 0;      ///< Done in this attempt, in the module's unit.
   Results results;
   std::vector<std::string> warnings;
@@ -33,6 +34,9 @@ struct Summary {
   std::string checkpoint;  ///< The name of the newest one.
 
   double throughput() const { return seconds.compute > 0 ? work / seconds.compute : 0; }
+
+  /// Takes in the work and the times of a point of a sweep.
+  void add_effort(const Summary& part);
 
   void write(const Folder& folder) const;
 

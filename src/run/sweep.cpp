@@ -23,7 +23,9 @@ class Sweep {
       : job_(job),
         folder_(folder),
         session_(session),
-        summary_{.module = &job.module(), .ranks = session.ranks.size()} {}
+        summary_{.module = &job.module(),
+                 .ranks = session.ranks.size(),
+                 .seconds = {.setup = session.reading_seconds}} {}
 
   /// Looks at every point before anything is written. Returns whether the sweep is already finished.
   bool check_resumable() const {
@@ -111,13 +113,9 @@ class Sweep {
           point.outcome.results = stored->results;
       }
     }
-    const Summary& part = driver.summary();
     summary_.steps += point.outcome.steps;
     summary_.time += point.outcome.time;
-    summary_.work += part.work;
-    summary_.seconds = {summary_.seconds.setup + part.seconds.setup,
-                        summary_.seconds.compute + part.seconds.compute,
-                        summary_.seconds.output + part.seconds.output};
+    summary_.add_effort(driver.summary());
     log::info(text("point ", run, " (", run + 1, '/', job_.runs(), "), ", join(settings, ", "), ": ",
                    point.outcome.status, " after ", readable_duration(watch.seconds())));
     return point.outcome.status != "stopped";

@@ -1,5 +1,7 @@
 #include "grid/transfer.hpp"
 
+#include "base/text.hpp"
+#include "grid/moving_pattern.hpp"
 #include "io/hdf5.hpp"
 #include "support/support.hpp"
 
@@ -26,6 +28,50 @@ struct Sampled {
     });
   }
 };
+
+/// With few brackets, so that the order of operations matters.
+std::string random_mix(Dice& dice, int depth) {
+  const auto any_of = [&](const std::vector<std::string>& words) {
+    return words[dice.between(0, std::ssize(words) - 1)];
+  };
+  if (depth == 0) return any_of({"i", "t", "t", "2e-1", "(y/9)", "k", "1.E+0", "(i*j)", "dx"});
+  const std::string a = random_mix(dice, depth - 1), b = random_mix(dice, dice.between(0, depth - 1));
+  const std::string small = "tanh(" + a + ")";
+  return any_of({a + any_of({"+", " - ", "*", "*-", "*+"}) + b, a + any_of({"+", "-", "*"}) + b,
+                 a + any_of({"/1.7", "/(1 + t)"}),
+                 any_of({"i", "j", "k"}) + any_of({"<", "<=", ">", ">=", "==", "!=", "&&", "||"}) +
+                     "t - 2*i < j ? " + a + ':' + b,
+                 any_of({"sin", "cos", "sinc", "abs", "atan", "", "(0-1)*", "1*-"}) + '(' + a + ')',
+                 any_of({"exp", "sqrt", "ln", "log"}) + "(2 + " + small + ')',
+                 any_of({"min(", "max(k, ", "max("}) + a + ", " + b + ')',
+                 "(-" + small + any_of({"^2", "**3", "^2^j"}) + ')', "2^-" + small});
+}
+
+TEST(TransferParallel, AMovingPatternMatchesTheHostsValues) {
+  Dice dice(31);
+  int on_device = 0;
+  for (int trial = 0; trial < 200; ++trial) {
+    const std::string words = trial == 0 ? "i > 0 ? t * ln(i) : 0" : random_mix(dice, 3);
+    SCOPED_TRACE(words);
+    const Sampled sampled({11, 4, 3}, {words, "0"});
+    on_device += Recipe::of(formula(words).expression()).value_or(Recipe{}).steps.size() > 4 ? 1 : 0;
+    MovingPattern(formula(words), sampled.mesh).sample(7, 1, sampled.field, 1);
+    const Array array = as_array("u", sampled.field, sampled.mesh.block);
+    std::vector<double> both(array.owned.size());
+    if (!both.empty()) array.get(array.owned, both);
+    for (std::size_t at = 0; at < both.size(); at += 2)
+      EXPECT_NEAR(both[at + 1], both[at], 1e-10 * (1 + std::abs(both[at])));
+  }
+  EXPECT_GT(on_device, 80);
+}
+
+TEST(Transfer, AMovingPatternNamesWhereItIsNotFinite) {
+  const Sampled sampled({9, 2, 1}, {"0"});
+  const MovingPattern pattern(formula("1 / (i - t)"), sampled.mesh);
+  pattern.sample(0.5, 1, sampled.field, 0);
+  EXPECT_THAT([&] { pattern.sample(4, 1, sampled.field, 0); },
+              testing::ThrowsMessage<Error>(HasSubstr("(4, 0, 0), t = 4")));
+}
 
 TEST(TransferParallel, ExpressionsReachAFileByGlobalIndex) {
   const Scratch scratch;

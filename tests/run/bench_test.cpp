@@ -1,8 +1,10 @@
 #include "run/bench.hpp"
 
 #include <random>
+#include <thread>
 
 #include "config/yaml.hpp"
+#include "parallel/backend.hpp"
 #include "run/compare.hpp"
 #include "support/decay.hpp"
 #include "support/support.hpp"
@@ -14,6 +16,7 @@ TEST(Bench, ReportsARateAndTheCheckValue) {
   Module module = decay_module();
   module.benchmarks = {
       {"still", "{module: decay, count: 7, rate: 0, stages: [{run: {steps: 3}}]}", 16, "largest"}};
+  module.benchmarks.push_back(module.benchmarks[0].as_whole_run({"count=9"}));
   module.time_kernels = [](const Communicator& /*ranks*/) {
     return std::vector<KernelTiming>{{"sum", {4, 1, 2}, 10, 30}};
   };
@@ -23,8 +26,26 @@ TEST(Bench, ReportsARateAndTheCheckValue) {
   EXPECT_EQ(number(report["cases.0.check"]), 7);
   EXPECT_DOUBLE_EQ(number(report["cases.0.share_of_copy"]),
                    16 * number(report["cases.0.rate"]) / number(report["copy_bytes_per_second"]));
-  EXPECT_EQ(number(report["cases.1.rate"]), 5);
-  EXPECT_DOUBLE_EQ(number(report["cases.1.share_of_copy"]), 15 / number(report["copy_bytes_per_second"]));
+  EXPECT_EQ(report["cases.1.case"].text, "still, whole run");
+  EXPECT_EQ(number(report["cases.1.check"]), 9);
+  EXPECT_GT(number(report["cases.1.output_share"]), 0);
+  EXPECT_EQ(number(report["cases.2.rate"]), 5);
+  EXPECT_DOUBLE_EQ(number(report["cases.2.share_of_copy"]), 15 / number(report["copy_bytes_per_second"]));
+}
+
+TEST(Bench, CostsAddUpUnderTheirKernelsLabels) {
+  forget_kernels();
+  for (int launch = 0; launch < 3; ++launch) {
+    for_each_task(2, [](int /*task*/) { std::this_thread::sleep_for(std::chrono::milliseconds(1)); });
+    note_cost("host::tasks", Cost::of<float>(10, 7));
+    note_cost("never launched", Cost::of<double>(1, 1));
+  }
+  KernelTimes times;
+  take_kernel_times(times);
+  ASSERT_THAT(times, testing::ElementsAre(testing::Key("host::tasks")));
+  EXPECT_EQ(times["host::tasks"].cost.bytes, 120);
+  EXPECT_EQ(times["host::tasks"].cost.single_flops, 21);
+  EXPECT_EQ(times["host::tasks"].cost.double_flops, 0);
 }
 
 namespace {
