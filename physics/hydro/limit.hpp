@@ -79,19 +79,24 @@ struct FindLimit {
   Interval x, y, z;
   Patches patches;
 
-  /// An item is a row on a CPU, and one cell on a GPU.
+  static constexpr int stretch = 4096;
+
+  /// An item is a stretch of a row on a CPU, and one cell on a GPU.
   KOKKOS_FUNCTION void operator()(std::int64_t item, Limit& found) const {
     int first = 0, j = 0, k = 0;
     if constexpr (on_gpu) {
       if (!patches.locate(item, first, j, k)) return;
     } else {
+      const int stretches = divide_up(x.size(), int{stretch});
+      first = static_cast<int>(item % stretches) * stretch;
+      item /= stretches;
       j = static_cast<int>(item % y.size());
       k = static_cast<int>(item / y.size());
     }
     first += x.begin;
     j += y.begin;
     k += z.begin;
-    const int end = on_gpu ? first + 1 : x.end;
+    const int end = on_gpu ? first + 1 : min(first + stretch, x.end);
     const Kernel own = kernel;
     const Lanes count(cells.x.count);
     Lanes rate(-1), key(0), column = lane_numbers<Lanes>() + Lanes(first);
@@ -110,14 +115,18 @@ struct FindLimit {
 
 /// Calls `kernel(cursor)` over a region, and returns the fastest of its limits in the cells that ranks own.
 template <int D, class Kernel>
-Limit find_limit(const std::string& label, const Region& region, const Block& cells,
-                 const Communicator& ranks, const Kernel& kernel) {
+Limit find_limit(const Labelled& name, const Region& region, const Block& cells, const Communicator& ranks,
+                 const Kernel& kernel) {
   Limit found;
   if (const Extent extent = region.extent(); volume(extent) > 0) {
     const Patches patches(extent);
     Kokkos::parallel_reduce(
-        label, light_launch(Range(0, on_gpu ? patches.items() : volume(extent) / extent[0])),
+        name.label,
+        light_launch(Range(0, on_gpu ? patches.items()
+                                     : volume({divide_up(extent[0], int{FindLimit<D, Kernel>::stretch}),
+                                               extent[1], extent[2]}))),
         FindLimit<D, Kernel>{kernel, cells, region[0], region[1], region[2], patches}, found);
+    name.note_cost(region);
   }
   if (ranks.size() == 1) return found;
   std::array rate{found.rate};

@@ -101,13 +101,16 @@ std::vector<Benchmark> benchmarks() {
         .check = "kinetic_energy",
         // A GPU's own count, with each flux taken once.
         .flops_per_work =
-            scheme == "godunov" ? (dimensions == 2 ? 690.0 : 1170.0) : (dimensions == 2 ? 930.0 : 1730.0)};
+            scheme == "godunov" ? (dimensions == 2 ? 690.0 : 1170.0) : (dimensions == 2 ? 800.0 : 1500.0)};
   };
   std::vector cases{blast("cloverleaf", 2, 960, 10), blast("cloverleaf", 2, 1920, 4),
                     blast("cloverleaf", 3, 96, 4),   blast("godunov", 2, 960, 10),
                     blast("godunov", 3, 96, 4),      blast("godunov", 3, 256, 1)};
+  cases.insert(cases.end(), {blast("godunov", 2, 256, 400).as_whole_run(),
+                             blast("cloverleaf", 2, 960, 200).as_whole_run()});
   if (Backend::is_gpu())
-    cases.insert(cases.end(), {blast("cloverleaf", 2, 7680, 4), blast("cloverleaf", 3, 256, 4)});
+    cases.insert(cases.end(), {blast("cloverleaf", 2, 7680, 4), blast("cloverleaf", 3, 256, 4),
+                               blast("cloverleaf", 2, 3840, 1000).as_whole_run()});
   return cases;
 }
 

@@ -13,8 +13,14 @@
 
 namespace karpos::hydro {
 
+template <class Kernel>
+concept WalksItself = requires {
+  &Kernel::walk;
+};
+
 template <int D>
 struct Pass {
+  Labelled name;
   Region region;  ///< Where the kernel runs.
   Region reach;   ///< Where its results are wanted, ghosts included.
   int lead;       ///< Layers by which it runs ahead of the last pass.
@@ -33,21 +39,30 @@ class Plan {
   /// Adds a pass whose results are wanted over `wanted`, and which can be computed within `domain`.
   /// `kernel.dt` is set at each step. Returns the ghosts, for rules to be added to.
   template <class Kernel>
-  Ghosts<D>& add(const std::string& label, const Region& wanted, const Region& domain, const Kernel& kernel) {
-    const auto run = [label, kernel](const Region& region, double dt) {
+  Ghosts<D>& add(const Labelled& name, const Region& wanted, const Region& domain, const Kernel& kernel) {
+    const auto run = [label = name.label, kernel](const Region& region, double dt) {
       Kernel now = kernel;
       now.dt = dt;
       walk(label, region, now);
     };
     const Region reach = wanted & with_ghosts_;
-    passes_.push_back({wanted & domain, reach, wanted[D - 1].end - tile_[D - 1].end, run, {reach, block_}});
+    passes_.push_back(
+        {name, wanted & domain, reach, wanted[D - 1].end - tile_[D - 1].end, run, {reach, block_}});
     return passes_.back().ghosts;
+  }
+
+  /// Of all passes, without the rims that they repeat.
+  double flops() const {
+    double sum = 0;
+    for (const Pass<D>& pass : passes_) sum += pass.name.flops;
+    return sum * static_cast<double>(volume(tile_.extent()));
   }
 
   void run(double dt) {
     if constexpr (on_gpu) {
       for (Pass<D>& pass : passes_) {
         pass.run(pass.region, dt);
+        pass.name.note_cost(pass.region);
         pass.ghosts.fill();
       }
     } else {
@@ -65,7 +80,9 @@ class Plan {
  private:
   template <class Kernel>
   static void walk(const std::string& label, const Region& region, const Kernel& kernel) {
-    if constexpr (on_gpu) {
+    if constexpr (on_gpu && WalksItself<Kernel>) {
+      kernel.walk(label, region);
+    } else if constexpr (on_gpu) {
       for_each_point(label, region.extent(), InRegion<D, Lanes, Kernel>(region, kernel));
     } else {
       // Copies, which no store can change, let the compiler keep the rows' addresses out of the inner loop.
@@ -91,6 +108,7 @@ class Pipeline {
   struct Sizes {
     int rings, ring_layers;  ///< The layers are a power of two.
     int rim;                 ///< How far past its tile any pass reaches.
+    int values;              ///< Of the state that a step reads and writes, for each cell.
   };
 
   /// Hands out the rings of one tile's thread.
@@ -110,7 +128,7 @@ class Pipeline {
 
   using Plans = std::vector<Plan<D>>;
 
-  Pipeline(const Block& block, const Layout& layout, const Sizes& sizes);
+  Pipeline(const Block& block, const Sizes& sizes);
 
   /// `planner(tile, rings)` returns the plan of a tile.
   Plans plan(const std::function<Plan<D>(const Region&, Rings)>& planner) const;
@@ -119,8 +137,9 @@ class Pipeline {
 
  private:
   Sizes sizes_;
-  Tiling tiling_;
-  int width_, threads_, pitch_, layer_size_;
+  Extent extent_;
+  Tiling tiling_;  ///< In packs along x. Its z is the axis of the march, so in 2D it has no y.
+  int threads_, pitch_, layer_size_;
   std::int64_t ring_size_;
   Kokkos::View<double*> rings_;
 };

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "hydro/cursor.hpp"
+#include "parallel/profile.hpp"
 
 namespace karpos::hydro {
 
@@ -45,6 +46,16 @@ struct Region : std::array<Interval, 3> {
     for (int axis = 0; axis < 3; ++axis)
       a[axis] = {std::max(a[axis].begin, b[axis].begin), std::min(a[axis].end, b[axis].end)};
     return a;
+  }
+};
+
+/// A kernel's name, and for each cell the doubles that it reads and writes, and its operations.
+struct Labelled {
+  std::string label;
+  double values, flops;
+
+  void note_cost(const Region& region) const {
+    karpos::note_cost(label, Cost::of<double>(values, flops) * static_cast<double>(volume(region.extent())));
   }
 };
 

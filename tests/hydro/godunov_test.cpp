@@ -136,6 +136,34 @@ TEST_F(GodunovParallel, ViolentClosedBoxesConserveMassEnergyAndTracers) {
   }
 }
 
+/// Long rows are cut into tiles. Two periods from the walls, each period is like the middle one of five.
+TEST_F(GodunovParallel, InBothSchemesALongRowRepeatsAShortOne) {
+  const std::string fold = "abs(x - 26*floor(x/26) - 13)";
+  for (const auto& [scheme, dimensions] :
+       {std::pair{"godunov", 1}, {"godunov", 2}, {"godunov", 3}, {"cloverleaf", 2}, {"cloverleaf", 3}}) {
+    SCOPED_TRACE(text(scheme, " in ", dimensions, 'D'));
+    const auto densities = [&, scheme = scheme, dimensions = dimensions](int length) {
+      const std::string lengths =
+          text('[', length, dimensions > 1 ? ", 4" : "", dimensions > 2 ? ", 3]" : "]");
+      simulate(text("{module: hydro, scheme: ", scheme, ", mesh: {cells: ", lengths, ", size: ", lengths,
+                    "}, boundaries: {x: wall", dimensions > 1 ? ", y: wall" : "",
+                    dimensions > 2 ? ", z: wall" : "", "}, initial: {density: '2 + ", fold,
+                    "/9 + j/7 + k/9', pressure: '2 + cos(", fold, "/2)'}, ",
+                    "stages: [{run: {steps: 5}}], output: {checkpoint: off}}"));
+      return final_field("density");
+    };
+    constexpr int period = 26, length = period * 256;
+    const auto few = densities(5 * period), many = densities(length);
+    ASSERT_EQ(many.size() * 5, few.size() * 256);
+    int different = 0;
+    for (int cell = 0; cell < std::ssize(many); ++cell) {
+      const int number = cell % length / period, alike = number < 2 ? number : std::max(2, number - 251);
+      different += many[cell] == few[(cell / length * 5 + alike) * period + cell % period] ? 0 : 1;
+    }
+    EXPECT_EQ(different, 0);
+  }
+}
+
 TEST_F(GodunovParallel, GasFallsFreely) {
   const Node results = simulate(closed, {"boundaries={x: periodic, y: periodic}", "gravity=[1, -2]",
                                          "initial.pressure=0", "stages.0.run={time: 0.5}"});

@@ -59,13 +59,13 @@ Plan<D> plan_in_order(const Region& tile, const Workspace<D>& space, const StepC
 
   Plan<D> plan(tile, domain.grown<D>(2, 2), nodes);
   walls.reflect_cells(
-      plan.add("hydro::predict", accelerated.grown<D>(1, 0), domain,
+      plan.add({"hydro::predict", D + 4, D == 2 ? 41 : 63}, accelerated.grown<D>(1, 0), domain,
                with_grid(Predict<D>{space.start, space.viscosity, space.stress, constants.gas})),
       space.stress);
-  walls.reflect_velocity(plan.add("hydro::accelerate", accelerated, domain,
+  walls.reflect_velocity(plan.add({"hydro::accelerate", 2 * D + 2, D == 2 ? 35 : 57}, accelerated, domain,
                                   with_grid(Accelerate<D>{space.start, moved, space.stress})),
                          moved);
-  Ghosts<D>& corrected = plan.add("hydro::correct", needs.correct, domain,
+  Ghosts<D>& corrected = plan.add({"hydro::correct", 3 * D + 5, D == 2 ? 64 : 110}, needs.correct, domain,
                                   with_swept(with_grid(Correct<D>{space.start, moved, space.stress})));
   walls.reflect_thermodynamics(corrected, moved);
   for (int axis = 0; axis < D; ++axis) walls.reflect_flux(corrected, space.swept[axis], axis);
@@ -75,20 +75,22 @@ Plan<D> plan_in_order(const Region& tile, const Workspace<D>& space, const StepC
     const auto data = with_swept(Sweep<D, axis, ascending>{.before = space.stages[sweep],
                                                            .after = space.stages[sweep + 1],
                                                            .mass_flux = space.mass_flux[sweep]});
-    Ghosts<D>& remapped =
-        plan.add("hydro::remap_cells", needs.cells[sweep], domain, RemapCells<D, axis, ascending>{data});
+    Ghosts<D>& remapped = plan.add({"hydro::remap_cells", 5 + D - sweep, D == 2 ? 125 : 136},
+                                   needs.cells[sweep], domain, RemapCells<D, axis, ascending>{data});
     walls.reflect_cells(remapped, data.after.density);
     walls.reflect_flux(remapped, data.mass_flux, axis);
     const bool is_last = sweep == D - 1;
     if (!is_last) walls.reflect_cells(remapped, data.after.energy);
-    Ghosts<D>& moving = plan.add("hydro::remap_nodes", is_last ? tile : needs.nodes[sweep], domain,
-                                 RemapNodes<D, axis, ascending>{data});
+    Ghosts<D>& moving =
+        plan.add({"hydro::remap_nodes", 3 * D + 1 - sweep, D == 2 ? 142 : 221},
+                 is_last ? tile : needs.nodes[sweep], domain, RemapNodes<D, axis, ascending>{data});
     if (!is_last) walls.reflect_velocity(moving, data.after);
   };
   add_sweep(Constant<0>{});
   add_sweep(Constant<1>{});
   if constexpr (D == 3) add_sweep(Constant<2>{});
-  if constexpr (!on_gpu) plan.add("hydro::keep", tile, domain, KeepCells<D>{space.stages[D], space.end});
+  if constexpr (!on_gpu)
+    plan.add({"hydro::keep", 4, 0}, tile, domain, KeepCells<D>{space.stages[D], space.end});
   return plan;
 }
 

@@ -51,7 +51,7 @@ class Staggered final : public Scheme {
                 Field<double>("hydro::state", layout_of(nodes_, D, D + 2))},
         work_("hydro::work", layout_of(nodes_, D, work_components(D))),
         halo_(nodes_, fields_[0], ranks),
-        pipeline_(nodes_, work_, {.rings = rings, .ring_layers = 8, .rim = step_reach}) {
+        pipeline_(nodes_, {.rings = rings, .ring_layers = 8, .rim = step_reach, .values = 2 * (D + 2) + 1}) {
     const Controls controls = Controls::of(input, problem);
     viscosity_ =
         Viscosity<D>{.viscosity = Slab::of<D>(work_, 0),
@@ -115,7 +115,8 @@ class Staggered final : public Scheme {
     Region around = Region::of(nodes_);
     if (volume(nodes_.extent()) > 0) around = around.grown<D>(step_reach - 1, step_reach - 1);
     Region domain = domain_of(nodes_).template grown<D>(0, -1);
-    return find_limit<D>("hydro::viscosity", around & domain, cells_.block, ranks_, viscosity_);
+    return find_limit<D>({"hydro::viscosity", D + 3, D == 2 ? 121 : 205}, around & domain, cells_.block,
+                         ranks_, viscosity_);
   }
 
   Limit step(std::int64_t number, double dt) override {

@@ -135,11 +135,22 @@ struct FindFluxes : Step<D> {
 template <int D>
 struct Update : Step<D> {
   KARPOS_INLINE void operator()(const Cursor<D>& cell) const {
+    this->after.set(cell,
+                    updated(cell, [&](auto axis, Variables<D>& lower, Variables<D>& upper) KARPOS_INLINED {
+                      lower = this->template flux<decltype(axis)::value>(cell);
+                      upper = this->template flux<decltype(axis)::value>(cell.moved(axis, 1));
+                    }));
+  }
+
+  /// `find_fluxes(axis, lower, upper)` gives those on the cell's two faces.
+  template <class FindBoth>
+  KARPOS_INLINE Variables<D> updated(const Cursor<D>& cell, const FindBoth& find_fluxes) const {
     Variables<D> loss;
     Lanes work(0);
     for_constant<D>([&](auto axis) KARPOS_INLINED {
       constexpr int d = decltype(axis)::value;
-      const auto lower = this->template flux<d>(cell), upper = this->template flux<d>(cell.moved(d, 1));
+      Variables<D> lower, upper;
+      find_fluxes(axis, lower, upper);
       const Lanes scale(this->dt * this->inverse_spacing[d]);
       loss = Variables<D>::each([&](int index) KARPOS_INLINED {
         const Lanes net = scale * (upper[index] - lower[index]);
@@ -158,7 +169,7 @@ struct Update : Step<D> {
       work = select(cell[this->repairs] > Lanes(0), kinetic_energy(next) - kinetic_energy(coasting), work);
     }
     next[D + 1] += work;
-    this->after.set(cell, next);
+    return next;
   }
 };
 

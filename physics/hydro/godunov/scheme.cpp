@@ -18,11 +18,14 @@ Block block_of(const Problem& problem, int rank, int ranks) {
   return Block::of(problem.cells, {edge(0), edge(1), edge(2)}, rank, ranks);
 }
 
-/// A problem in 1D runs as one row of a 2D mesh, with nothing crossing y.
+/// A problem in 1D runs as one row of a 2D mesh, with nothing crossing y. The row is its own neighbour.
 int kernel_dimensions(const Problem& problem) { return std::max(problem.dimensions, 2); }
 
 Layout layout_of(const Block& block, const Problem& problem, int components) {
-  return padded_layout(block, components, {2, 2, problem.dimensions == 3 ? 2 : 0});
+  Layout layout =
+      padded_layout(block, components, {2, problem.dimensions > 1 ? 2 : 0, problem.dimensions > 2 ? 2 : 0});
+  if (problem.dimensions == 1) layout.row_stride = 0;
+  return layout;
 }
 
 int state_components(const Problem& problem) {
@@ -45,7 +48,10 @@ class Godunov final : public Scheme {
         repairs_(field("hydro::repairs", 1)),
         halo_(cells_.block, fields_[0], ranks),
         repairs_halo_(cells_.block, repairs_, ranks),
-        pipeline_(cells_.block, repairs_, {.rings = (2 + 2 * D) * (D + 2), .ring_layers = 4, .rim = 2}) {
+        pipeline_(cells_.block, {.rings = (2 + 2 * D) * (D + 2),
+                                 .ring_layers = problem.dimensions == 1 ? 1 : 4,
+                                 .rim = 2,
+                                 .values = 2 * state_components(problem)}) {
     if (!keeps_intermediates) halfway_ = field("hydro::halfway", D + 2);
     for (const Field<double>& state : fields_) {
       Ghosts<D>& ghosts = ghosts_.emplace_back(stored_region(cells_.block, state), cells_.block);
@@ -84,7 +90,8 @@ class Godunov final : public Scheme {
   std::vector<Array> state() override { return {as_array("conserved", fields_[now_], cells_.block)}; }
 
   Limit examine() override {
-    fill_ghosts();
+    halo_.exchange(fields_[now_]);
+    ghosts_[now_].fill();
     return limit_of(fields_[now_], false, false);
   }
 
@@ -100,7 +107,7 @@ class Godunov final : public Scheme {
       limit = attempt(dt, true);
     }
     now_ = 1 - now_;
-    fill_ghosts();
+    ghosts_[now_].fill();
     return limit;
   }
 
@@ -147,16 +154,11 @@ class Godunov final : public Scheme {
     return sum_over_box<count>(label, own_.extent(), ranks_, InRegion<D, double, Kernel>(own_, kernel));
   }
 
-  void fill_ghosts() {
-    halo_.exchange(fields_[now_]);
-    ghosts_[now_].fill();
-  }
-
   Slab repair_slab(bool repairs) const { return repairs ? Slab::of<D>(repairs_, 0) : Slab{}; }
 
   Limit limit_of(const Field<double>& state, bool may_repair, bool was_repaired) const {
     return find_limit<D>(
-        "hydro::limit", own_, cells_.block, ranks_,
+        {"hydro::limit", D + 2, D == 2 ? 50 : 57}, own_, cells_.block, ranks_,
         CourantLimit<D>{slabs(state),
                         repair_slab(was_repaired),
                         may_repair,
@@ -172,7 +174,9 @@ class Godunov final : public Scheme {
       });
     }
     pipeline_.run("hydro::step", plans, dt);
-    return limit_of(fields_[1 - now_], true, repairs);
+    Limit limit;
+    halo_.exchange(fields_[1 - now_], [&] { limit = limit_of(fields_[1 - now_], true, repairs); });
+    return limit;
   }
 
   Step<D> step_data(typename Pipeline<D>::Rings& rings, bool repairs) const {
