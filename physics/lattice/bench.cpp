@@ -49,11 +49,9 @@ KernelTiming time_hop(const std::string& name, Stencil<float>& stencil, double f
           volume * (matrix_bytes + 2.0 * sizeof(Narrow) * stencil.site_values())};
 }
 
-}  // namespace
-
-std::vector<KernelTiming> time_kernels(const Communicator& ranks) {
-  constexpr int extent = on_gpu ? 32 : 8, coarse_extent = on_gpu ? 8 : 4, size = 48;
-  std::vector<KernelTiming> timings;
+void add_timings(const Communicator& ranks, int extent, int coarse_extent,
+                 std::vector<KernelTiming>& timings) {
+  constexpr int size = 48;
   const GaugeField field({ranks, {extent, extent, extent, extent}, {}});
   update(field, 6, 0, 1, 0);
   const Sites sites(field.layout());
@@ -78,9 +76,18 @@ std::vector<KernelTiming> time_kernels(const Communicator& ranks) {
     timings.push_back({text("Yhat ", coarse_extent, "^4, n = ", size),
                        seconds_of([&] { coarse.store_links(matrices); }), volume * 64 * elements * size,
                        volume * 104 * elements});
-    timings.push_back({"Yhat, its largest part alone", seconds_of([&] { coarse.find_largest(matrices); }),
-                       volume * 64 * elements * size, volume * 72 * elements});
+    timings.push_back({text("Yhat ", coarse_extent, "^4, its largest part alone"),
+                       seconds_of([&] { coarse.find_largest(matrices); }), volume * 64 * elements * size,
+                       volume * 72 * elements});
   }
+}
+
+}  // namespace
+
+std::vector<KernelTiming> time_kernels(const Communicator& ranks) {
+  std::vector<KernelTiming> timings;
+  add_timings(ranks, 8, 4, timings);
+  add_timings(ranks, on_gpu ? 32 : 16, on_gpu ? 8 : 6, timings);
   return timings;
 }
 

@@ -5,6 +5,7 @@
 #include "lattice/check.hpp"
 #include "lattice/memory.hpp"
 #include "lattice/simulation.hpp"
+#include "parallel/backend.hpp"
 
 namespace karpos::lattice {
 namespace {
@@ -116,16 +117,23 @@ Key measure_key() {
 }
 
 std::vector<Benchmark> benchmarks() {
-  const std::string field =
-      "module: lattice\ngauge: {extents: [8, 8, 8, 8], heatbath: {beta: 6, thermalization: 5}}\n";
-  const std::string quark = field + "quark: {kappa: 0.134, csw: 1.769}\nsolver: {rtol: 1e-10, method: ";
-  std::vector<Benchmark> cases{{.name = "heat bath 8^4", .input = field, .check = "plaquette"}};
-  for (const char* method : {"bicgstab", "multigrid"}) {
-    cases.push_back({.name = text("heat bath and ", method, " 8^4"),
-                     .input = text(quark, method, '}'),
-                     .check = "correlators.pion",
-                     .check_tolerance = 1e-7});
-  }
+  const auto ensemble = [](const std::string& name, int extent, const std::string& method) {
+    const std::string quark =
+        text("quark: {kappa: 0.134, csw: 1.769}, solver: {rtol: 1e-10, method: ", method, "}, ");
+    return Benchmark{
+        .name = text(name, ' ', extent, "^4"),
+        .input = text("{module: lattice, ", method.empty() ? "" : quark, "gauge: {extents: [",
+                      join(std::vector(4, extent), ", "), "], heatbath: {beta: 6, thermalization: 5}}}"),
+        .check = method.empty() ? "plaquette" : "correlators.pion",
+        .check_tolerance = method.empty() ? 1e-8 : 1e-7};
+  };
+  std::vector cases{ensemble("heat bath", 8, ""), ensemble("heat bath and bicgstab", 8, "bicgstab"),
+                    ensemble("heat bath and multigrid", 8, "multigrid"),
+                    ensemble("propagator", 6, "auto").as_whole_run(),
+                    ensemble("propagator", 12, "auto").as_whole_run()};
+  if (Backend::is_gpu())
+    cases.insert(cases.end(),
+                 {ensemble("heat bath", 24, ""), ensemble("heat bath and multigrid", 24, "multigrid")});
   return cases;
 }
 

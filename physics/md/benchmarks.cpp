@@ -28,6 +28,8 @@ std::vector<Benchmark> benchmarks() {
   };
   add("melt", "32k", {"stages.0.run.steps=100"});
   add("bilayer", "32k", {"stages.1.run.steps=100", "system.replicate=[3, 3, 1]"});
+  cases.insert(cases.end(), {cases[0].as_whole_run(), cases[3].as_whole_run({"stages.0.minimize.steps=100",
+                                                                             "stages.1.run.steps=300"})});
   if (Backend::is_gpu()) {
     add("melt", "1M", {"stages.0.run.steps=200", "system.lattice.cells=[64, 64, 64]"});
     add("bilayer", "1M", {"stages.1.run.steps=100", "system.replicate=[7, 7, 6]"});

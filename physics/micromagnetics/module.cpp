@@ -37,6 +37,8 @@ std::vector<Benchmark> demag_benchmarks() {
                (cells[2] == 1 ? 130 : 230)});
     }
   }
+  all.insert(all.end(), {all[1].as_whole_run({"output.series={steps: 10}"}),
+                         all[3].as_whole_run({"output.series={steps: 10}", "stages.0.run.steps=100"})});
   return all;
 }
 

@@ -66,7 +66,9 @@ void compare_with_plain(const Case& given, int tile_limit) {
   const auto edge = [&](int axis) { return plain.periodic[axis] ? Edge::periodic : Edge::mirror; };
   const Block block = Block::of(plain.nodes, {edge(0), edge(1), edge(2)}, ranks().rank(), ranks().size());
   const Mesh mesh{block, {}, {1e-9, 1e-9, 1e-9}};
-  Magnet<Real> magnet(mesh, plain.seed, ranks(), Marcher<Real>::of(March(block, tile_limit)));
+  auto marcher = Marcher<Real>::template of<March>(tile_limit);
+  marcher.overlaps_halo = true;
+  Magnet<Real> magnet(mesh, plain.seed, ranks(), marcher);
   Forcing<Real> forcing(plain.material, Drive::of(given.input, given.input["stages.0.run"]), plain.dt, mesh,
                         magnet.m(), ranks());
 
@@ -104,6 +106,10 @@ void compare_random_cases(int trials, const Extent& largest, int least_limit, in
 TEST(MarchParallel, TheDefaultMatchesThePlainModel) {
   // Small limits of cache or team size cut even these grids into many tiles.
   compare_random_cases<DefaultMarch>(60, {90, 12, 12}, on_gpu ? 32 : 20'000, on_gpu ? 192 : 200'000);
+}
+
+TEST(MarchParallel, SlabsThatOverlapTheHaloMatchThePlainModel) {
+  compare_random_cases<DefaultMarch>(6, {6, 4, 300}, on_gpu ? 32 : 20'000, on_gpu ? 192 : 200'000);
 }
 
 #if !KARPOS_GPU

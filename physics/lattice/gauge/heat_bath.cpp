@@ -2,6 +2,7 @@
 #include <numbers>
 
 #include "lattice/gauge/field.hpp"
+#include "parallel/profile.hpp"
 #include "parallel/random.hpp"
 
 namespace karpos::lattice {
@@ -79,6 +80,8 @@ void update(const GaugeField& field, double beta, int overrelaxations, std::uint
     for (int turn = 0; turn < 8; ++turn) {
       for_each_index("lattice::heat_bath", pairs,
                      Sweep{field.links(), turn / 2, turn % 2, sweep == 0 ? beta : 0, Philox(seed), step});
+      // It reads every link and writes an eighth of them, each after 13 products of matrices.
+      note_cost("lattice::heat_bath", Cost::of<double>(9 * 18, 13 * 198 + 600) * pairs);
       field.fill_halo(field.links().values, 4);
     }
   }

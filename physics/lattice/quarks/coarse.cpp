@@ -179,6 +179,7 @@ void Coarse::hop(const Hop<float>& task) {
   const std::int16_t* const first =
       links_.data() + order_.place(std::int64_t{sites().first(task.part)} * directions, 0, 0);
   const int count = sites().count(task.part);
+  bring_ghosts(task);
   const auto field = around(task);
   with_width(width(), [&](auto width) {
     // Whole batches are faster, once there are sites enough.
@@ -188,6 +189,8 @@ void Coarse::hop(const Hop<float>& task) {
     }
     CoarseHop<width, 4, directions>{scaled, field, first, order_, count, components()}.launch();
   });
+  const double elements = 1.0 * components() * components();
+  note_hop("lattice::coarse_hop", task, 8 * elements, 4 * elements);
 }
 
 }  // namespace karpos::lattice

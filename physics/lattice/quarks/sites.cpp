@@ -33,18 +33,31 @@ void for_each_in_order(const Layout& layout, const Visit& visit) {
   });
 }
 
+bool is_on_border(const Layout& layout, const Coordinates& site) {
+  for (int axis = 0; axis < 4; ++axis) {
+    const int index = site[axis] - layout.low[axis];
+    if (layout.size[axis] < layout.extents[axis] && (index == 0 || index == layout.size[axis] - 1))
+      return true;
+  }
+  return false;
+}
+
 }  // namespace
 
 Sites::Sites(Layout given) : layout(std::move(given)), parts(layout.has_even_extents() ? 2 : 1) {
   std::vector<int> local_numbers;
   place_of_local_.resize(volume_of(layout.size));
   for (int part = 0; part < 2; ++part) {
-    for_each_in_order(layout, [&](const Coordinates& site) {
-      if (part_of(site) != part) return;
-      place_of_local_[layout.local_number(site)] = static_cast<int>(local_numbers.size());
-      local_numbers.push_back(layout.local_number(site));
-      coordinates_.push_back(site);
-    });
+    for (const bool on_border : {false, true}) {
+      if (on_border) inner_[part] = static_cast<int>(local_numbers.size()) - first_[part];
+      if (on_border && layout.ranks.size() == 1) break;
+      for_each_in_order(layout, [&](const Coordinates& site) {
+        if (part_of(site) != part || is_on_border(layout, site) != on_border) return;
+        place_of_local_[layout.local_number(site)] = static_cast<int>(local_numbers.size());
+        local_numbers.push_back(layout.local_number(site));
+        coordinates_.push_back(site);
+      });
+    }
     first_[part + 1] = static_cast<int>(local_numbers.size());
   }
   local_numbers_ = to_device("lattice::local_numbers", local_numbers);

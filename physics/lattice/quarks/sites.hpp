@@ -20,6 +20,9 @@ class Sites {
   int count(int part) const { return first_[part + 1] - first_[part]; }
   int total() const { return first_[parts]; }
 
+  /// How many sites of a part, which come first in it, have no neighbour on another rank.
+  int inner(int part) const { return inner_[part]; }
+
   /// Where a part starts in arrays over all sites.
   int first(int part) const { return first_[part]; }
 
@@ -41,6 +44,7 @@ class Sites {
 
  private:
   std::array<int, 3> first_{};
+  std::array<int, 2> inner_{};
   std::vector<Coordinates> coordinates_;
   std::vector<int> place_of_local_;
   Buffer<int> local_numbers_;

@@ -1,5 +1,7 @@
 #include "lattice/quarks/stencil.hpp"
 
+#include <bit>
+
 namespace karpos::lattice {
 namespace {
 
@@ -50,8 +52,22 @@ Stencil<Real>::Stencil(const Sites& sites, int components, int block_size, int w
 }
 
 template <class Real>
-Neighbourhood<Real> Stencil<Real>::around(const Hop<Real>& task) {
-  sites_.ghosts(task.part).send(task.in, ghosts_.data(), site_values());
+void Stencil<Real>::bring_ghosts(const Hop<Real>& task, const std::function<void()>& meanwhile) {
+  sites_.ghosts(task.part).send(task.in, ghosts_.data(), site_values(), meanwhile);
+}
+
+template <class Real>
+void Stencil<Real>::note_hop(std::string_view label, const Hop<Real>& task, double flops,
+                             double bytes) const {
+  const int fields = task.base == nullptr || task.base == task.in ? 2 : 3;
+  const Cost each_direction = Cost::of<Real>(0, flops * width_) + Cost{.bytes = bytes};
+  note_cost(label,
+            (Cost::of<Real>(2 * fields * site_values(), 0) + each_direction * std::popcount(task.chosen)) *
+                sites_.count(task.part));
+}
+
+template <class Real>
+Neighbourhood<Real> Stencil<Real>::around(const Hop<Real>& task) const {
   return {sites_.neighbours(task.part), task.in, ghosts_.data(), sites_.count(sites_.opposite(task.part)),
           site_values()};
 }

@@ -77,8 +77,12 @@ class Stencil : public solvers::Operator<Complex<Real>> {
   /// It leaves the blocks to be filled.
   Stencil(const Sites& sites, int components, int block_size, int width);
 
-  /// Brings the ghosts that a hop needs.
-  Neighbourhood<Real> around(const Hop<Real>& task);
+  /// What a hop reads, once `bring_ghosts` has returned.
+  Neighbourhood<Real> around(const Hop<Real>& task) const;
+  void bring_ghosts(const Hop<Real>& task, const std::function<void()>& meanwhile = {});
+
+  /// For each site and direction the hop has these operations for each source, and bytes of matrices.
+  void note_hop(std::string_view label, const Hop<Real>& task, double flops, double bytes) const;
 
  private:
   const Sites& sites_;

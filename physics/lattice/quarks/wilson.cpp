@@ -116,14 +116,24 @@ class Wilson final : public Stencil<Real> {
       inverses = nullptr;
       task.sign *= static_cast<Real>(2 * quark_.kappa);
     }
-    const auto field = this->around(task);
-    const int count = this->sites().count(task.part);
-    with_width(this->width(), [&](auto width) {
-      using Kernel = WilsonHop<Real, width>;
-      for_each_index_in_teams<Kernel::team_size, Kernel::resident_teams>(
-          "lattice::hop", Kernel::items(count),
-          Kernel{task, field, links_[task.part].data(), inverses, count});
-    });
+    const auto launch = [&](int begin, int end) {
+      with_width(this->width(), [&](auto width) {
+        using Kernel = WilsonHop<Real, width>;
+        if (begin == end) return;
+        for_each_index_in_teams<Kernel::team_size, Kernel::resident_teams>(
+            "lattice::hop", Kernel::items(end - begin),
+            Kernel{task, this->around(task), links_[task.part].data(), inverses, begin, end});
+      });
+    };
+    // The inner sites, in whole runs of links, are done while the ghosts travel.
+    const Sites& sites = this->sites();
+    const int run = LinkOrder::of<Real>(this->width()).sites;
+    const int early = sites.layout.ranks.size() > 1 ? sites.inner(task.part) / run * run : 0;
+    this->bring_ghosts(task, [&] { launch(0, early); });
+    launch(early, sites.count(task.part));
+    const bool has_clover = inverses != nullptr;
+    this->note_hop("lattice::hop", task, (has_clover ? 1824.0 : 1320.0) / directions,
+                   (has_clover ? 21 : 12) * sizeof(Real));
   }
 
  private:

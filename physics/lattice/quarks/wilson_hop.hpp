@@ -47,7 +47,7 @@ struct WilsonHop {
   Neighbourhood<Real> field;
   const Number* links;
   const Number* inverses;  ///< Of A; null to leave it out.
-  int count;
+  int begin, end;          ///< The sites to do.
 
   static int items(int all_sites) { return divide_up(all_sites, int{sites}) * threads_per_site; }
 
@@ -135,10 +135,10 @@ struct WilsonHop {
   }
 
   KARPOS_INLINE void operator()(int item) const {
-    const int first = item / threads_per_site * sites, source = item % threads_per_site * lanes;
+    const int first = begin + item / threads_per_site * sites, source = item % threads_per_site * lanes;
     // Lanes past the last site repeat it, and are not stored.
     const auto site = [&](int lane) KARPOS_INLINED {
-      return std::int64_t{sites > 1 ? min(first + lane, count - 1) : first};
+      return std::int64_t{sites > 1 ? min(first + lane, end - 1) : first};
     };
     const auto point = [&](const Number* start, int stride, const Number** each) KARPOS_INLINED {
       KARPOS_UNROLL
@@ -168,7 +168,7 @@ struct WilsonHop {
     }
     KARPOS_UNROLL
     for (int lane = 0; lane < sites; ++lane) {
-      if (first + lane >= count) return;
+      if (first + lane >= end) return;
       Number* const out = task.out + std::int64_t{first + lane} * 12 * width + source;
       KARPOS_UNROLL
       for (int row = 0; row < 12; row += width == 1 ? 2 : 1)

@@ -30,6 +30,7 @@ void NeighbourList<T>::build(const Atoms& atoms, const Surroundings& around) {
                         4 * std::numeric_limits<Real>::epsilon() * std::max({extent.x, extent.y, extent.z});
   const Region region{block.low - same_on_all_axes(radius), block.high + same_on_all_axes(radius)};
   const double density = around.density * fraction_;
+  pairs_each_ = 2.1 * density * std::pow(cutoff_, 3);
   Cells cells = Cells::over(region, density, view_.is_half ? view_.width : 16, atoms.count);
 
   fill_slots(atoms, place_images(atoms, region, cells));
@@ -104,6 +105,7 @@ void NeighbourList<T>::find_neighbours(const Cells& cells, const Region& block, 
     copy_bytes(longest_.data(), &longest, sizeof longest);
     for_each_index("md::find_neighbours", view_.clusters,
                    Search<T>{view_, cells, sorter_.offsets(), inner, radius, longest_.data()});
+    note_cost("md::find_neighbours", cost(9) * std::pow(radius / cutoff_, 3));
     copy_bytes(&longest, longest_.data(), sizeof longest);
   }
 }
@@ -112,6 +114,8 @@ template <class T>
 void NeighbourList<T>::update(const Atoms& atoms) const {
   for_each_index("md::fill_packs", view_.clusters,
                  FillPacks<T>{view_, atoms.position.data(), atoms.lengths, origin_});
+  note_cost("md::fill_packs",
+            Cost{.bytes = sizeof(Image) + sizeof(Vec) + 3 * sizeof(Real)} * view_.clusters * view_.width);
 }
 
 #define KARPOS_INSTANTIATE(T) template class NeighbourList<T>;

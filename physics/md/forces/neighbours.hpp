@@ -4,6 +4,7 @@
 #include "md/forces/term.hpp"
 #include "md/space/cells.hpp"
 #include "parallel/masks.hpp"
+#include "parallel/profile.hpp"
 
 namespace karpos::md {
 
@@ -65,12 +66,19 @@ class NeighbourList {
 
   const ListView<T>& view() const { return view_; }
 
+  /// Of a pass that does so many operations for each pair within the cut-off, taken once and at the mean
+  /// density.
+  Cost cost(double flops) const {
+    return (Cost::of<Real>(4, flops * pairs_each_) + Cost{.bytes = sizeof(Vec) + 2 * pairs_each_}) *
+           view_.rows;
+  }
+
  private:
   int place_images(const Atoms& atoms, const Region& region, const Cells& cells);
   void fill_slots(const Atoms& atoms, int slots);
   void find_neighbours(const Cells& cells, const Region& block, double radius, double density);
 
-  double cutoff_, fraction_ = 1;
+  double cutoff_, fraction_ = 1, pairs_each_ = 0;
   bool skips_zeros_;
   Vec origin_{};  ///< The middle of the block, from which packs count, so that floats keep the most digits.
   Buffer<Real> tags_, packs_, rough_indices_;

@@ -287,6 +287,7 @@ class PairSums {
     } else {
       tally.add(label_, list.rows, detail_sums(energy_), FullRows<wanted, T, Law>{list, law, targets});
     }
+    note_cost(label_, list_.cost(Law::flops));
   }
 
  private:

@@ -16,6 +16,8 @@ template <class T, Forms forms, int registers>
 struct LennardJones {
   using Real = LaneOf<T>;
 
+  static constexpr int flops = forms == Forms::plain ? 25 : 33;
+
   /// A block for each class. For registers it has a row for each `PairNumber`, and else the numbers pair by
   /// pair.
   const Real* table;
@@ -59,6 +61,7 @@ struct LennardJones {
 template <class T>
 struct Coulomb {
   using Real = LaneOf<T>;
+  static constexpr int flops = 45;
   Screening<Real> screening;
   Real constant;
 

@@ -1,6 +1,7 @@
 #include "md/motion/dynamics.hpp"
 
 #include "base/text.hpp"
+#include "parallel/profile.hpp"
 
 namespace karpos::md {
 namespace {
@@ -190,6 +191,7 @@ bool Dynamics::drift(const Triple& factors, std::int64_t step) {
             dt_ / 2 / model_.units.energy, dt_, limit * limit, damping,
             std::sqrt((1 - damping * damping) * baths_.thermal_energy() / model_.units.energy), random_,
             static_cast<std::uint64_t>(step)});
+    note_cost("md::drift", Cost::of<double>(19, 50) * atoms.own);
   };
   baths_.is_langevin() ? launch(std::true_type()) : launch(std::false_type());
   const auto sums = matter_.tally().collect();

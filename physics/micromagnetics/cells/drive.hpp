@@ -1,7 +1,6 @@
 #pragma once
 
-#include "config/formula_parts.hpp"
-#include "grid/transfer.hpp"
+#include "grid/moving_pattern.hpp"
 #include "micromagnetics/cells/magnet.hpp"
 
 namespace karpos::micromagnetics::cells {
@@ -19,9 +18,8 @@ struct AddPattern {
   }
 };
 
-/// Keeps a coefficient at `factor` times an expression of the input. Patterns in space stay on the device. An
-/// expression that is no sum of patterns times functions of time is worked out on the host whenever the time
-/// moves.
+/// Keeps a coefficient at `factor` times an expression of the input. A sum of patterns in space times
+/// functions of time is cheaper than any other mix.
 template <class Real>
 class Signal {
  public:
@@ -40,6 +38,7 @@ class Signal {
       ranks_.together([&] { sample(pattern, 0, factor_, mesh_, patterns_.back(), 0); });
       courses_.push_back(in_time);
     }
+    if (courses_.empty()) mix_.emplace(source_, mesh_);
     sum_ = patterns_.size() == 1 ? patterns_.front() : Field<Real>("drive::sum", layout);
     target_ = {1, sum_.at(0, 0, 0)};
   }
@@ -52,7 +51,7 @@ class Signal {
   }
 
   void set_time(double time) {
-    if (courses_.empty()) return ranks_.together([&] { sample(source_, time, factor_, mesh_, sum_, 0); });
+    if (mix_) return ranks_.together([&] { mix_->sample(time, factor_, sum_, 0); });
     if (courses_.size() == 1) {
       target_.scale = value(courses_.front(), time, patterns_.empty() ? factor_ : 1);
       return;
@@ -78,6 +77,7 @@ class Signal {
   Communicator ranks_;
   std::vector<Expression> courses_;
   std::vector<Field<Real>> patterns_;
+  std::optional<MovingPattern> mix_;
   Field<Real> sum_;
 };
 

@@ -2,6 +2,7 @@
 
 #include "micromagnetics/cells/demag.hpp"
 #include "micromagnetics/cells/kernels.hpp"
+#include "parallel/profile.hpp"
 
 namespace karpos::micromagnetics::cells {
 namespace {
@@ -229,6 +230,13 @@ double Magnet<Real>::combine(const Combination<Real>& combination) {
   evaluations_ += combination.evaluates ? 1 : 0;
   const auto found = totals_.for_each_pack<Real>("magnet::stage", TakeStage<Real>{terms_, combination},
                                                  combination.finds_largest);
+  const bool reads_base =
+      !combination.evaluates || (combination.result != nullptr && combination.base != terms_.m);
+  const int fields = (combination.evaluates ? (convolution_ ? 2 : 1) : 0) + (reads_base ? 1 : 0) +
+                     combination.count + (combination.slope != nullptr ? 1 : 0) +
+                     (combination.result != nullptr ? 1 : 0);
+  note_cost("magnet::stage", Cost::of<Real>(3 * fields, combination.evaluates ? 100 : 20) *
+                                 static_cast<double>(volume(grid_.count)));
   return found.empty() ? 0 : std::isfinite(found[0]) ? std::sqrt(found[1]) : std::nan("");
 }
 

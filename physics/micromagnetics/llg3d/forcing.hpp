@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "base/text.hpp"
-#include "grid/transfer.hpp"
+#include "grid/moving_pattern.hpp"
 #include "micromagnetics/llg3d/magnet.hpp"
 
 namespace karpos::micromagnetics::llg3d {
@@ -37,6 +37,16 @@ class Forcing {
       halo_.emplace(mesh.block, layout, ranks);
       local_field_[0] = Field<Real>("llg3d::applied", layout);
       local_field_[1] = moves_ ? Field<Real>("llg3d::applied", layout) : local_field_[0];
+      ranks.together([&] {
+        for (int axis = 0; axis < 3; ++axis) {
+          if (drive_.field[axis].expression().varies_in_time()) {
+            moving_[axis].emplace(drive_.field[axis], mesh);
+            continue;
+          }
+          for (int end = 0; end < (moves_ ? 2 : 1); ++end)
+            sample(drive_.field[axis], 0, dt * drive_.field_rate, mesh, local_field_[end], axis);
+        }
+      });
     } else {
       for (const Node& component : drive_.field) uniform_field_.push_back(component.expression());
     }
@@ -73,8 +83,9 @@ class Forcing {
     const double scale = dt_ * drive_.field_rate;
     if (halo_) {
       ranks_.together([&] {
-        for (int axis = 0; axis < 3; ++axis)
-          sample(drive_.field[axis], time, scale, mesh_, local_field_[1], axis);
+        for (int axis = 0; axis < 3; ++axis) {
+          if (moving_[axis]) moving_[axis]->sample(time, scale, local_field_[1], axis);
+        }
       });
       halo_->exchange(local_field_[1]);
     }
@@ -94,6 +105,7 @@ class Forcing {
   bool moves_;
   std::vector<Expression> uniform_field_;
   std::array<Field<Real>, 2> local_field_;
+  std::array<std::optional<MovingPattern>, 3> moving_;
   std::optional<Halo<Real>> halo_;
   std::optional<double> field_time_;  ///< When the field held for the step's end applies.
   Rates<Real> rates_;

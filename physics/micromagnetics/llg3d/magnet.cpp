@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "micromagnetics/llg3d/default_march.hpp"
+#include "parallel/profile.hpp"
 
 namespace karpos::micromagnetics::llg3d {
 namespace {
@@ -61,7 +62,7 @@ Triple mean_of(const std::int64_t* sum, const FixedPoint& sums, double weight) {
 
 template <class Real>
 Magnet<Real>::Magnet(const Mesh& mesh, std::uint64_t seed, const Communicator& ranks)
-    : Magnet(mesh, seed, ranks, Marcher<Real>::of(DefaultMarch<Real>(mesh.block))) {}
+    : Magnet(mesh, seed, ranks, Marcher<Real>::template of<DefaultMarch<Real>>()) {}
 
 template <class Real>
 Magnet<Real>::Magnet(const Mesh& mesh, std::uint64_t seed, const Communicator& ranks,
@@ -71,11 +72,24 @@ Magnet<Real>::Magnet(const Mesh& mesh, std::uint64_t seed, const Communicator& r
       m_("llg3d::m", marcher.layout(block_)),
       spare_("llg3d::spare", marcher.layout(block_)),
       halo_(block_, m_, ranks),
-      launch_(marcher.launch),
       generator_(seed),
       total_weight_(trapezoid_total(block_.x) * trapezoid_total(block_.y) * trapezoid_total(block_.z)),
       sums_(total_weight_),
-      tallies_("llg3d::tallies", longest_queue) {}
+      tallies_("llg3d::tallies", longest_queue) {
+  const auto slab = [&](int first, int end) {
+    Block planes = block_;
+    planes.z.begin += first;
+    planes.z.count = end - first;
+    return Slab{planes, marcher.plan(planes)};
+  };
+  const int depth = block_.z.count, reach = m_.ghosts_z;
+  if (!marcher.overlaps_halo || reach == 0 || depth < least_overlapped_depth) {
+    late_ = {slab(0, depth)};
+  } else {
+    early_ = {slab(reach, depth - reach)};
+    late_ = {slab(0, reach), slab(depth - reach, depth)};
+  }
+}
 
 template <class Real>
 double Magnet<Real>::field_bytes(const Block& block) {
@@ -96,20 +110,28 @@ std::int64_t Magnet<Real>::normalise() {
 template <class Real>
 void Magnet<Real>::queue_step(std::int64_t number, const Rates<Real>& rates,
                               const std::array<Field<Real>, 2>& applied) {
-  const auto start = [](const Field<Real>& field) {
-    return field.is_allocated() ? field.at(0, 0, 0) : nullptr;
+  const auto step_over = [&](const std::vector<Slab>& slabs) {
+    for (const Slab& slab : slabs) {
+      const auto start = [&](const Field<Real>& field) {
+        return field.is_allocated() ? field.at(0, 0, slab.block.z.begin - block_.z.begin) : nullptr;
+      };
+      slab.launch({.block = slab.block,
+                   .layout = m_,
+                   .before = start(m_),
+                   .after = start(spare_),
+                   .applied = {start(applied[0]), start(applied[1])},
+                   .rates = rates,
+                   .generator = generator_,
+                   .number = static_cast<std::uint64_t>(number),
+                   .sums = sums_,
+                   .tally = tallies_.data() + queued_});
+    }
   };
-  halo_.exchange(m_);
-  launch_({.block = block_,
-           .layout = m_,
-           .before = start(m_),
-           .after = start(spare_),
-           .applied = {start(applied[0]), start(applied[1])},
-           .rates = rates,
-           .generator = generator_,
-           .number = static_cast<std::uint64_t>(number),
-           .sums = sums_,
-           .tally = tallies_.data() + queued_++});
+  halo_.exchange(m_, [&] { step_over(early_); });
+  step_over(late_);
+  ++queued_;
+  note_cost("llg3d::step", Cost::of<Real>(applied[0].is_allocated() ? 12 : 6, 250) *
+                               static_cast<double>(volume(block_.extent())));
   std::swap(m_, spare_);
 }
 

@@ -16,12 +16,19 @@ namespace karpos::micromagnetics::llg3d {
 template <class Real>
 struct Marcher {
   Layout (*layout)(const Block&);
-  std::function<void(const Step<Real>&)> launch;
+  using Launch = std::function<void(const Step<Real>&)>;
+  std::function<Launch(const Block&)> plan;
 
-  template <class March>
-  static Marcher of(const March& march) {
-    return {&March::layout, [march](const Step<Real>& step) {
-              step.is_general() ? march.template launch<true>(step) : march.template launch<false>(step);
+  /// A CPU's own cores move the halo within a machine, so there the extra rims only cost time.
+  bool overlaps_halo = on_gpu;
+
+  /// The options follow the block in the march's constructor.
+  template <class March, class... Options>
+  static Marcher of(Options... options) {
+    return {&March::layout, [=](const Block& block) -> Launch {
+              return [march = March(block, options...)](const Step<Real>& step) {
+                step.is_general() ? march.template launch<true>(step) : march.template launch<false>(step);
+              };
             }};
   }
 };
@@ -38,6 +45,9 @@ class Magnet {
 
   /// Steps that may wait on the device before their outcomes are collected.
   static constexpr int longest_queue = 1024;
+
+  /// In a thinner block, the rims that three slabs repeat would cost more than their overlap saves.
+  static constexpr int least_overlapped_depth = 32;
 
   /// With the march that suits this back end, or with another.
   Magnet(const Mesh& mesh, std::uint64_t seed, const Communicator& ranks);
@@ -61,11 +71,17 @@ class Magnet {
   std::vector<Triple> profile() const;
 
  private:
+  /// Some planes of the block.
+  struct Slab {
+    Block block;
+    typename Marcher<Real>::Launch launch;
+  };
+
   Block block_;
   Communicator ranks_;
   Field<Real> m_, spare_;
   Halo<Real> halo_;
-  std::function<void(const Step<Real>&)> launch_;
+  std::vector<Slab> early_, late_;  ///< Stepped while the halo along z travels, and after it.
   Philox generator_;
   double total_weight_;
   FixedPoint sums_;

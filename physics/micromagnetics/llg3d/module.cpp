@@ -83,6 +83,7 @@ std::vector<Benchmark> benchmarks() {
                      .flops_per_work = 250});
     }
   }
+  all.insert(all.end(), {all[1].as_whole_run(), all[3].as_whole_run({"stages.0.run.steps=300"})});
   return all;
 }
 
