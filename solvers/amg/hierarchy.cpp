@@ -17,6 +17,10 @@ constexpr double least_coarsening = 1.5, lanczos_margin = 1.1;
 constexpr int most_rows_all_smoothed = 50'000;
 constexpr double plain_over_correction = 1.6;
 
+/// Without symmetry only Gershgorin's bound is known, and under a plain prolongator the spectrum lies well
+/// within it.
+constexpr double bolder_prolongator = 1.25, usual_jacobi = 1.7, bolder_jacobi = 2;
+
 template <class Wide>
 void slice_matrix(Level<Wide>& level, const Matrix<Wide>& matrix, const Scaling<Wide>& scaling) {
   if (!level.matrix) level.matrix = std::make_unique<SlicedMatrix<NarrowOf<Wide>>>(matrix, scaling.inverse);
@@ -29,10 +33,10 @@ double spectral_radius(Level<Wide>& level, const Matrix<Wide>& matrix, const Sca
   return largest_eigenvalue(*level.matrix, scaling, level.rows);
 }
 
-std::vector<SmoothingStep> smoother(bool is_hermitian, int degree, double highest) {
+std::vector<SmoothingStep> smoother(bool is_hermitian, int degree, double highest, double jacobi) {
   if (is_hermitian) return chebyshev_steps(degree, highest / (2 * degree + 2), highest);
   // A polynomial that is small on a real interval may be large at complex eigenvalues.
-  return std::vector<SmoothingStep>(degree, {0, 1.7 / std::max(highest, 2.0)});
+  return std::vector<SmoothingStep>(degree, {0, jacobi / std::max(highest, 2.0)});
 }
 
 }  // namespace
@@ -59,10 +63,12 @@ Hierarchy<Wide> coarsen(const Matrix<Wide>& matrix, const AmgOptions& options, b
         !is_hermitian || (depth == 0 && scaling.bound < 2.01 && level.entries < 10.0 * level.rows.total());
     const double radius = trusts_bound ? scaling.bound : spectral_radius(level, a, scaling);
     const bool is_plain = starts_plain && depth == 0;
-    const bool smooths_once = is_plain ? !is_hermitian : starts_plain && depth == 1;
+    const bool is_under_plain = starts_plain && depth == 1, is_bold = is_under_plain && !is_hermitian;
+    const bool smooths_once = is_plain ? !is_hermitian : is_under_plain;
     level.smoother =
-        smoother(is_hermitian, smooths_once ? 1 : 2, std::min(lanczos_margin * radius, scaling.bound));
-    level.coarse_visits = starts_plain && depth == 1 ? 2 : 1;
+        smoother(is_hermitian, smooths_once ? 1 : 2, std::min(lanczos_margin * radius, scaling.bound),
+                 is_bold ? bolder_jacobi : usual_jacobi);
+    level.coarse_visits = is_under_plain ? 2 : 1;
     level.over_correction = is_plain ? plain_over_correction : 1;
 
     Strengths strengths = modes.is_ones ? strengths_of(a, scaling, threshold, is_hermitian) : Strengths();
@@ -79,7 +85,7 @@ Hierarchy<Wide> coarsen(const Matrix<Wide>& matrix, const AmgOptions& options, b
     const Buffer<Wide> tentative = modes.is_ones ? Buffer<Wide>() : orthonormalise(a, kept[depth], modes);
     Matrix<Wide> p = prolongator(a, scaling, std::exchange(strengths, {}),
                                  {kept[depth], modes.count, modes.is_ones ? nullptr : tentative.data()},
-                                 is_plain ? 0 : 4 / (3 * radius));
+                                 is_plain ? 0 : (is_bold ? bolder_prolongator : 1) * 4 / (3 * radius));
     Matrix<Wide> r = adjoint(p);
     const Matrix<Wide> coarse = triple_product(r, a, p);
 

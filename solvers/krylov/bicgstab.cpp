@@ -131,13 +131,16 @@ class BiCgStab final : public Recurrence<Number> {
   }
 
   void iterate() override {
-    this->sweep("bicgstab::direction", NextDirection<Number>{p_, y_, r_, v_, this->diagonal_,
-                                                             this->progress(), this->iteration_ == 0});
+    this->sweep(
+        "bicgstab::direction",
+        NextDirection<Number>{p_, y_, r_, v_, this->diagonal_, this->progress(), this->iteration_ == 0},
+        4 + 2 * this->diagonals());
     if (!this->is_fused_) this->preconditioner_->apply(p_, y_);
     this->multiply(y_, v_, shadow_);
     update(After::first_product);
     this->template sweep<2>("bicgstab::half_step",
-                            HalfStep<Number>{r_, z_, v_, this->diagonal_, this->progress()});
+                            HalfStep<Number>{r_, z_, v_, this->diagonal_, this->progress()},
+                            3 + 2 * this->diagonals());
     update(After::half_step);
     if (!this->is_fused_) {
       const auto seen = this->look();
@@ -147,7 +150,8 @@ class BiCgStab final : public Recurrence<Number> {
     this->multiply(z_, t_, r_);
     update(After::second_product);
     this->template sweep<2>("bicgstab::full_step",
-                            FullStep<Number>{this->d_, r_, y_, z_, t_, shadow_, this->progress()});
+                            FullStep<Number>{this->d_, r_, y_, z_, t_, shadow_, this->progress()},
+                            z_.data == r_.data ? 7 : 8);
     update(After::full_step);
   }
 

@@ -98,11 +98,12 @@ class ConjugateGradients final : public Recurrence<Number> {
     const bool is_first = this->iteration_ == 0;
     if (!this->is_fused_) {
       this->preconditioner_->apply(r_, z_);
-      this->template sweep<2>("cg::overlaps", Overlaps<Number>{r_, is_first ? Vectors<Number>() : q_, z_});
+      this->template sweep<2>("cg::overlaps", Overlaps<Number>{r_, is_first ? Vectors<Number>() : q_, z_}, 3);
       this->template conclude<2>("cg::turn", Turn<Wide>{this->progress(), false, true});
     }
     this->sweep("cg::direction",
-                NewDirection<Number>{this->d_, p_, z_, this->diagonal_, this->progress(), is_first});
+                NewDirection<Number>{this->d_, p_, z_, this->diagonal_, this->progress(), is_first},
+                5 + this->diagonals());
     this->multiply(p_, q_, p_);
     this->template conclude<2>("cg::step_length", StepLength<Wide>{this->progress()});
     update_residual(q_);
@@ -113,7 +114,8 @@ class ConjugateGradients final : public Recurrence<Number> {
   }
 
   void update_residual(const Vectors<Number>& q) {
-    this->template sweep<2>("cg::residual", NewResidual<Number>{r_, q, this->diagonal_, this->progress()});
+    this->template sweep<2>("cg::residual", NewResidual<Number>{r_, q, this->diagonal_, this->progress()},
+                            3 + this->diagonals());
     this->template conclude<2>("cg::turn",
                                Turn<Wide>{this->progress(), static_cast<bool>(q), this->is_fused_});
   }

@@ -81,8 +81,8 @@ class Recurrence : public KrylovMethod<WideOf<Number>> {
   }
 
   template <int sums = 0, class Body>
-  void sweep(const std::string& label, const Body& body) {
-    space_.template sweep<Number, sums>(label, columns_, body);
+  void sweep(const std::string& label, const Body& body, int passes = 0) {
+    space_.template sweep<Number, sums>(label, columns_, body, passes);
   }
 
   template <int sums, class Use>
@@ -113,6 +113,9 @@ class Recurrence : public KrylovMethod<WideOf<Number>> {
     copy_bytes(seen_.data(), progress(), columns_ * sizeof(Progress<Wide>));
     return seen_;
   }
+
+  /// 1 if sweeps read the preconditioner's diagonal, and else 0.
+  int diagonals() const { return diagonal_ == nullptr ? 0 : 1; }
 
   Progress<Wide>* progress() const { return progress_.data(); }
 

@@ -42,7 +42,7 @@ OwnedVectors<Number> Space::vectors(const std::string& label, int columns) const
 
 template <class Number>
 void Space::dot(const Vectors<Number>& with, const Vectors<Number>& y) {
-  sweep<Number, 2>("space::dot", y.columns, Dot<Number>{with, y});
+  sweep<Number, 2>("space::dot", y.columns, Dot<Number>{with, y}, with.data == y.data ? 1 : 2);
 }
 
 template <class Number>

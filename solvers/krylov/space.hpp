@@ -1,5 +1,6 @@
 #pragma once
 
+#include "parallel/profile.hpp"
 #include "solvers/krylov/vectors.hpp"
 
 namespace karpos::solvers {
@@ -98,13 +99,15 @@ class Space {
   template <class Number>
   OwnedVectors<Number> vectors(const std::string& label, int columns) const;
 
-  /// Calls `body(Cursor<Number>, LaneSum<Number>* sums)` everywhere, padding included.
+  /// Calls `body(Cursor<Number>, LaneSum<Number>* sums)` everywhere, padding included. For the profile,
+  /// `passes` counts the vectors that it reads and those that it writes.
   template <class Number, int sums = 0, class Body>
-  void sweep(const std::string& label, int columns, const Body& body) {
+  void sweep(const std::string& label, int columns, const Body& body, int passes = 0) {
     const int groups = prepare(columns, sums * (is_complex<Number> ? 2 : 1));
     for_each_index(
         label, groups * columns * detail::group_threads,
         detail::Sweep<Number, sums, Body>{body, padded(rows_), groups, columns, warps_, partial_.data()});
+    note_cost(label, {.bytes = 1.0 * passes * columns * rows_ * sizeof(Number)});
   }
 
   /// Calls `use(column, const Wide* totals)` on the device with the sums of the last sweep that formed any.

@@ -112,6 +112,8 @@ std::vector<Benchmark> benchmarks() {
   add_sized(100);
   cases.insert(cases.end(), {solve("jumps", 100, jumps, "", 0), solve("convection", 100, flow, "", 0),
                              solve("shuffled", 100, smooth + ", shuffle: true", "", 0)});
+  cases.insert(cases.end(), {solve("poisson", 40, "", "", 0).as_whole_run(),
+                             solve("poisson", 128, "", "", 0).as_whole_run()});
   if (Backend::is_gpu()) add_sized(256);
   return cases;
 }

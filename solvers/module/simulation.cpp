@@ -4,9 +4,11 @@
 
 #include "base/stopwatch.hpp"
 #include "io/log.hpp"
+#include "parallel/memory_limit.hpp"
 #include "solvers/market/read.hpp"
 #include "solvers/market/write.hpp"
 #include "solvers/module/input.hpp"
+#include "solvers/module/memory.hpp"
 #include "solvers/solver.hpp"
 
 namespace karpos::linear_system {
@@ -76,8 +78,9 @@ class Solve final : public Simulation {
   }
 
   State state() override {
-    if (has_begun_) {
-      solver_->copy_solution(x_);
+    const bool keeps_workings = !has_begun_ || has_room_for_workings();
+    if (has_begun_) solver_->copy_solution(x_);
+    if (has_begun_ && keeps_workings) {
       workings_.assign(reinterpret_cast<const char*>(&place_), sizeof place_);
       solver_->append_workings(workings_);
     }
@@ -97,7 +100,7 @@ class Solve final : public Simulation {
                         },
                     .set = [=](const Box& piece,
                                std::span<const double> values) { std::ranges::copy(values, start(piece)); }}},
-        .workings = &workings_};
+        .workings = keeps_workings ? &workings_ : nullptr};
   }
 
   void begin_stage(const Node& /*stage*/, const Clock& clock) override {
@@ -109,6 +112,7 @@ class Solve final : public Simulation {
       place_ = earlier;
     } else {
       solver_->begin(b_, x_, systems_);
+      if (clock.step > 0) log::info("the method starts afresh from the checkpoint's x");
       place_.earlier_iterations = clock.step;
       place_.residual = result().relative_residual;
     }
@@ -175,6 +179,16 @@ class Solve final : public Simulation {
   }
 
  private:
+  /// A checkpoint takes a copy of them. Without it a solve still resumes, from x alone.
+  bool has_room_for_workings() {
+    std::string().swap(workings_);
+    const double vectors = 2.0 * systems_ + work_vectors(input_, result().method, rows_.total()) *
+                                                std::min(systems_, solvers::Options::widest_batch);
+    std::array spare{free_host_memory() - vectors * sizeof(Value) * rows_.own() * rows_.ranks.local_size()};
+    rows_.ranks.minimum(spare);
+    return spare[0] > 0;
+  }
+
   const solvers::Result& result() const { return solver_->result(); }
 
   void tell() {

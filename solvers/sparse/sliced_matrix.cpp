@@ -51,8 +51,20 @@ struct SumPiece {
     const auto number = static_cast<int>(item / warp_size), lane = static_cast<int>(item % warp_size);
     const Piece piece = pieces[number];
     Wide sum = 0;
-    for (int entry = piece.first_entry + lane; entry < piece.first_entry + piece.length; entry += warp_size) {
-      sum += rows.values[entry] * static_cast<Wide>(x[index(rows.columns[entry])]);
+    // A GPU thread issues the loads of several terms before it uses the first.
+    constexpr int batch = on_gpu ? 4 : 1;
+    for (int first = lane; first < piece.length; first += batch * warp_size) {
+      Wide values[batch], factors[batch];
+      KARPOS_UNROLL
+      for (int step = 0; step < batch; ++step) {
+        const int entry = piece.first_entry + min(first + step * warp_size, piece.length - 1);
+        values[step] = rows.values[entry];
+        factors[step] = static_cast<Wide>(x[index(rows.columns[entry])]);
+      }
+      KARPOS_UNROLL
+      for (int step = 0; step < batch; ++step) {
+        if (first + step * warp_size < piece.length) sum += values[step] * factors[step];
+      }
     }
     sum = warp_sum(sum);
     if (lane == 0)
@@ -65,6 +77,7 @@ struct SumPiece {
 template <class Number>
 SlicedMatrix<Number>::SlicedMatrix(const Matrix<Wide>& matrix, const Buffer<Wide>& row_scale)
     : rows_(matrix.ranks(), matrix.count(), 0),
+      entries_(matrix.entries()),
       ghosts_(matrix.ghosts),
       storage_(slice<Number>(matrix, row_scale.size() == 0 ? nullptr : row_scale.data())) {
   if (storage_.pieces.size() == 0) return;
@@ -84,6 +97,13 @@ void SlicedMatrix<Number>::fill_spare_room(const Vectors<Number>& x) const {
 }
 
 template <class Number>
+Cost SlicedMatrix<Number>::cost(int columns) const {
+  constexpr double parts = is_complex<Number> ? 2 : 1;
+  return Cost::of<RealOf<Number>>(parts * storage_.index.own, 2 * parts * parts * entries_) * columns +
+         Cost{.bytes = bytes()};
+}
+
+template <class Number>
 void SlicedMatrix<Number>::combine(const Vectors<Number>& y, const Multiple<Number>& x,
                                    const std::array<Multiple<Number>, 3>& terms) {
   fill_spare_room(x.vectors);
@@ -98,7 +118,9 @@ void SlicedMatrix<Number>::combine(const Vectors<Number>& y, const Multiple<Numb
         kernel.terms, [&](const auto& each) { return !each.vectors || each.vectors.data == data; });
     term = {vectors, static_cast<RealOf<Number>>(term.factor + factor)};
   }
-  rows_.sweep<Number>("sparse::product", y.columns, kernel);
+  const auto is_read = [&](const auto& term) { return term.vectors && term.vectors.data != x.vectors.data; };
+  rows_.sweep<Number>("sparse::product", y.columns, kernel, 1 + std::ranges::count_if(kernel.terms, is_read));
+  note_cost("sparse::product", cost(y.columns));
 }
 
 template <class Number>
@@ -106,7 +128,9 @@ void SlicedMatrix<Number>::apply_and_dot(const Vectors<Number>& x, const Vectors
                                          const Vectors<Number>& with, Space& space) {
   fill_spare_room(x);
   space.sweep<Number, 2>("sparse::product_and_dot", y.columns,
-                         ProductAndDot<Number>{{storage_.slices.data(), storage_.lines.data()}, x, y, with});
+                         ProductAndDot<Number>{{storage_.slices.data(), storage_.lines.data()}, x, y, with},
+                         with.data == x.data ? 1 : 2);
+  note_cost("sparse::product_and_dot", cost(y.columns));
 }
 
 #define KARPOS_INSTANTIATE(Number) template class SlicedMatrix<Number>;

@@ -41,7 +41,11 @@ class SlicedMatrix final : public Operator<Number> {
  private:
   void fill_spare_room(const Vectors<Number>& x) const;
 
+  /// Of reading the matrix and x, and multiplying them.
+  Cost cost(int columns) const;
+
   Space rows_;
+  int entries_;
   Ghosts ghosts_;
   Slicing storage_;
   LocalRows<Wide> source_;  ///< Kept only if some rows are in pieces.

@@ -1,6 +1,7 @@
 // Choosing the form of each slice, and filling it.
 #include "solvers/sparse/slicing.hpp"
 
+#include "parallel/profile.hpp"
 #include "solvers/krylov/vectors.hpp"
 
 namespace karpos::solvers {
@@ -26,7 +27,7 @@ struct DiagonalList {
   }
 };
 
-/// One thread deals with one slice.
+/// One thread deals with one slice; but where a GPU fills one with columns, a thread takes one row.
 template <class Number>
 struct Slicer {
   using Wide = WideOf<Number>;
@@ -39,6 +40,7 @@ struct Slicer {
   int *line_counts, *piece_counts;  ///< These become offsets between the passes.
   Line* lines = nullptr;
   Piece* pieces = nullptr;
+  bool takes_rows = false;
 
   struct Band {
     int first, height, longest, limit;  ///< Rows longer than the limit go in pieces.
@@ -127,8 +129,12 @@ struct Slicer {
 
   template <class Column, class Stored>
   KARPOS_INLINE void fill_indexed(const Band& band, const Slice& slice, Column* columns, Stored* values,
-                                  int piece) const {
-    for (int lane = 0; lane < slice_height; ++lane) {
+                                  int piece, int own_lane) const {
+    for (int lane = 0; lane < min(own_lane, band.height) && band.longest > band.limit; ++lane) {
+      const int length = rows[band.first + lane].length;
+      if (length > band.limit) piece += divide_up(length, piece_length(length));
+    }
+    for (int lane = own_lane; lane < (takes_rows ? own_lane + 1 : slice_height); ++lane) {
       const int row = band.first + lane;
       const Row<Wide> from = lane < band.height ? rows[row] : Row<Wide>{};
       int step = 0;
@@ -150,15 +156,16 @@ struct Slicer {
   }
 
   template <class Stored>
-  KARPOS_INLINE void fill(int number, const Slice& slice) const {
+  KARPOS_INLINE void fill(int number, const Slice& slice, int own_lane) const {
     const Band own = band(number);
     auto* start = reinterpret_cast<char*>(lines + slice.first_line);
     auto* values = reinterpret_cast<Stored*>(start + slice.index_bytes());
     if (slice.form == SliceForm::near) {
-      return fill_indexed(own, slice, reinterpret_cast<std::uint16_t*>(start), values, piece_counts[number]);
+      return fill_indexed(own, slice, reinterpret_cast<std::uint16_t*>(start), values, piece_counts[number],
+                          own_lane);
     }
     if (slice.form == SliceForm::far)
-      return fill_indexed(own, slice, reinterpret_cast<int*>(start), values, piece_counts[number]);
+      return fill_indexed(own, slice, reinterpret_cast<int*>(start), values, piece_counts[number], own_lane);
     const bool is_stencil = slice.form == SliceForm::stencil;
     for (int place = 0; !is_stencil && place < slice.width * slice_height; ++place) values[place] = 0;
     DiagonalList<Number> list;
@@ -169,12 +176,15 @@ struct Slicer {
       reinterpret_cast<Diagonal*>(start)[place] = list.diagonals[place];
   }
 
-  KARPOS_INLINE void operator()(int number) const {
-    if (lines == nullptr) return plan(number);
-    slices[number].first_line = line_counts[number];
+  KARPOS_INLINE void operator()(int item) const {
+    if (lines == nullptr) return plan(item);
+    const int number = takes_rows ? item / slice_height : item,
+              own_lane = takes_rows ? item % slice_height : 0;
+    if (!takes_rows) slices[number].first_line = line_counts[number];
     const Slice slice = slices[number];
-    if (slice.is_narrow) return fill<Narrow>(number, slice);
-    fill<Number>(number, slice);
+    if (on_gpu && takes_rows != (slice.form >= SliceForm::near)) return;
+    if (slice.is_narrow) return fill<Narrow>(number, slice, own_lane);
+    fill<Number>(number, slice, own_lane);
   }
 };
 
@@ -199,6 +209,11 @@ Slicing slice(const Matrix<WideOf<Number>>& matrix, const WideOf<Number>* row_sc
   slicer.lines = sliced.lines.data();
   slicer.pieces = sliced.pieces.data();
   for_each_index("sparse::fill_slices", count, slicer);
+  slicer.takes_rows = true;
+  if (on_gpu) for_each_index("sparse::fill_slices", count * slice_height, slicer);
+  const Cost reading{.bytes = 1.0 * matrix.entries() * (sizeof(WideOf<Number>) + sizeof(int))};
+  note_cost("sparse::plan_slices", reading);
+  note_cost("sparse::fill_slices", reading + Cost{.bytes = 1.0 * sliced.lines.size() * sizeof(Line)});
   return sliced;
 }
 
