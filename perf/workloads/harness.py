@@ -9,6 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+DEFAULT_PROGRAM = Path(__file__).resolve().parent.parent.parent / "build/openmp/bin/karpos"
+
 
 class ComparisonError(Exception):
     """A program is missing or failed, or the two disagree."""
