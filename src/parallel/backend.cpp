@@ -76,10 +76,7 @@ Backend::Backend(const Communicator& ranks) {
   start_kokkos(starts_own_threads ? 1 : host_threads, choose_device(ranks));
 }
 
-Backend::~Backend() {
-  forget_kernels();
-  Kokkos::finalize();
-}
+Backend::~Backend() { Kokkos::finalize(); }
 
 std::string Backend::name() { return lower_case(Device::name()); }
 

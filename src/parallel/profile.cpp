@@ -15,19 +15,17 @@ constexpr std::uint64_t longest_gap = on_gpu ? 512 : 1;
 
 #if KARPOS_GPU
 
-/// Times a stretch of the device's queue, and waits for it only when asked for the result.
+/// Times a stretch of the device's queue, and waits for it only when asked for the result. Its events last as
+/// long as the process.
 class LaunchTimer {
  public:
-  LaunchTimer() {
-    for (auto& event : events_) static_cast<void>(KARPOS_RUNTIME(EventCreate)(&event));
-  }
-  LaunchTimer(const LaunchTimer&) = delete;
-  LaunchTimer& operator=(const LaunchTimer&) = delete;
-  ~LaunchTimer() {
-    for (const auto event : events_) static_cast<void>(KARPOS_RUNTIME(EventDestroy)(event));
+  void start() {
+    for (auto& event : events_) {
+      if (event == nullptr) static_cast<void>(KARPOS_RUNTIME(EventCreate)(&event));
+    }
+    static_cast<void>(KARPOS_RUNTIME(EventRecord)(events_[0], device_stream()));
   }
 
-  void start() { static_cast<void>(KARPOS_RUNTIME(EventRecord)(events_[0], device_stream())); }
   void stop() { static_cast<void>(KARPOS_RUNTIME(EventRecord)(events_[1], device_stream())); }
 
   double seconds() const {
@@ -138,7 +136,9 @@ void take_kernel_times(KernelTimes& times) {
   }
 }
 
-void forget_kernels() { watcher.by_label.clear(); }
+void forget_kernels() {
+  for (auto& [label, launches] : watcher.by_label) launches = {.timer = launches.timer};
+}
 
 std::vector<std::pair<std::string, double>> largest_shares(const KernelTimes& times, double total) {
   constexpr std::size_t most = 10;
