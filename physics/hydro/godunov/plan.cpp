@@ -37,7 +37,7 @@ Plan<D> plan_step(const Region& tile, const Step<D>& step, const Problem& proble
   }
   // The operations are a GPU's own counts. Each flux counts once, and here, wherever it is found.
   plan.add({"hydro::update", 3 * variables, problem.dimensions * flux_flops}, tile, all,
-           std::conditional_t<on_gpu, UpdateSharingFaces<D>, Update<D>>{step});
+           std::conditional_t<on_gpu, UpdateSharingFaces<D>, Update<D>>{Update<D>{step}});
   CarryTracer<D> tracer{step, step.before.slabs[D + 1], step.after.slabs[D + 1]};
   for (std::size_t count = 0; count < problem.tracers.size(); ++count) {
     tracer.tracer_before.origin += pitch;
