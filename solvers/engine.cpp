@@ -130,15 +130,10 @@ void Engine<Wide>::begin(std::span<const Wide> b, std::span<const Wide> x, int c
 }
 
 template <class Wide>
-void Engine<Wide>::append_workings(std::string& bytes) {
-  const auto keep = [this](Workings workings) {
-    keep_plan(workings);
-    if (result_.outcome == Outcome::running) keep_progress(workings);
-    return workings.bytes();
-  };
-  const std::size_t before = bytes.size();
-  bytes.resize(before + keep(Workings()));
-  keep(Workings(bytes.data() + before));
+std::size_t Engine<Wide>::keep_all(Workings workings) {
+  keep_plan(workings);
+  if (result_.outcome == Outcome::running) keep_progress(workings);
+  return workings.bytes();
 }
 
 template <class Wide>

@@ -17,7 +17,7 @@ class Engine {
   void begin(std::span<const Wide> b, std::span<const Wide> x, int columns, std::string_view workings);
   void advance();
   void copy_solution(std::span<Wide> x);
-  void append_workings(std::string& bytes);
+  std::size_t keep_all(Workings workings);  ///< Returns their bytes.
 
   const Result& result() const { return result_; }
 

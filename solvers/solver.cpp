@@ -61,7 +61,14 @@ void Solver<Value>::begin(std::span<const Value> b, std::span<const Value> x, in
 
 template <class Value>
 void Solver<Value>::append_workings(std::string& bytes) {
-  inside_->append_workings(bytes);
+  const std::size_t before = bytes.size();
+  bytes.resize(before + workings_bytes());
+  inside_->keep_all(Workings(bytes.data() + before));
+}
+
+template <class Value>
+std::size_t Solver<Value>::workings_bytes() {
+  return inside_->keep_all({});
 }
 
 template <class Value>

@@ -40,6 +40,7 @@ class Solver {
   /// This rank's part of a solve that has begun. Given back to `begin` with the latest iterate, they make it
   /// go on as if unbroken. The program, ranks, threads, matrix, b and options must be the same.
   void append_workings(std::string& bytes);
+  [[nodiscard]] std::size_t workings_bytes();
 
  private:
   struct Inside;

@@ -3,6 +3,7 @@
 #include <string>
 #include <type_traits>
 
+#include "base/errors.hpp"
 #include "parallel/backend.hpp"
 #include "solvers/krylov/vectors.hpp"
 
@@ -15,7 +16,7 @@ class Workings {
   /// Only counts the bytes.
   Workings() = default;
   explicit Workings(char* to) : to_(to) {}
-  explicit Workings(std::string_view from) : from_(from.data()) {}
+  explicit Workings(std::string_view from) : from_(from.data()), size_(from.size()) {}
 
   bool is_reading() const { return from_ != nullptr; }
   std::size_t bytes() const { return bytes_; }
@@ -23,6 +24,7 @@ class Workings {
   /// The values may lie on the device.
   template <class Value>
   void keep(Value* values, std::size_t count) {
+    require(count, sizeof(Value));
     if (is_reading()) copy_bytes(values, from_ + bytes_, count * sizeof(Value));
     if (to_ != nullptr) copy_bytes(to_ + bytes_, values, count * sizeof(Value));
     bytes_ += count * sizeof(Value);
@@ -43,14 +45,20 @@ class Workings {
   void keep_list(List& list) {
     std::size_t count = list.size();
     keep_plain(count);
+    require(count, sizeof(typename List::value_type));
     list.resize(count);
     keep(list.data(), count);
   }
 
  private:
+  void require(std::size_t count, std::size_t bytes_each) const {
+    if (is_reading() && count > (size_ - bytes_) / bytes_each)
+      throw input_error("the solver's workings are cut short");
+  }
+
   char* to_ = nullptr;
   const char* from_ = nullptr;
-  std::size_t bytes_ = 0;
+  std::size_t size_ = 0, bytes_ = 0;
 };
 
 }  // namespace karpos::solvers

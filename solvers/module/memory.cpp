@@ -5,11 +5,15 @@
 #include "solvers/module/input.hpp"
 
 namespace karpos::linear_system {
+namespace {
 
+/// The vectors that a method keeps for each system of a batch.
 double work_vectors(const Node& input, const std::string& method, std::int64_t rows) {
   const auto restart = static_cast<double>(std::min(input["solver.restart"].integer(), rows));
   return method.find("gmres") != std::string::npos ? 2 * restart + 5 : 10;
 }
+
+}  // namespace
 
 double memory(const Node& input) {
   const auto [rows, entries, systems, is_complex] = sizes_of(input);

@@ -8,7 +8,6 @@
 #include "solvers/market/read.hpp"
 #include "solvers/market/write.hpp"
 #include "solvers/module/input.hpp"
-#include "solvers/module/memory.hpp"
 #include "solvers/solver.hpp"
 
 namespace karpos::linear_system {
@@ -182,9 +181,8 @@ class Solve final : public Simulation {
   /// A checkpoint takes a copy of them. Without it a solve still resumes, from x alone.
   bool has_room_for_workings() {
     std::string().swap(workings_);
-    const double vectors = 2.0 * systems_ + work_vectors(input_, result().method, rows_.total()) *
-                                                std::min(systems_, solvers::Options::widest_batch);
-    std::array spare{free_host_memory() - vectors * sizeof(Value) * rows_.own() * rows_.ranks.local_size()};
+    std::array spare{free_host_memory() -
+                     static_cast<double>(solver_->workings_bytes()) * rows_.ranks.local_size()};
     rows_.ranks.minimum(spare);
     return spare[0] > 0;
   }

@@ -12,7 +12,7 @@ namespace karpos {
 namespace {
 
 constexpr std::size_t most_terms = 16;
-constexpr int most_depth = 16;
+constexpr int most_depth = 64;
 
 int depth_change(char letter) { return letter == '(' ? 1 : letter == ')' ? -1 : 0; }
 bool is_in_word(unsigned char letter) { return std::isalnum(letter) != 0 || letter == '_' || letter == '.'; }
@@ -26,70 +26,6 @@ bool is_binary(std::string_view formula, std::size_t at) {
   if (start == before.size()) return false;
   const bool is_number = std::isdigit(before[start]) != 0 || before[start] == '.';
   return !is_number || std::tolower(before.back()) != 'e';
-}
-
-/// The stretches between these operators outside parentheses. All but the first start with their operator.
-std::vector<std::string> split_at(const std::string& formula, std::string_view operators) {
-  std::vector<std::string> parts(1);
-  int depth = 0;
-  for (std::size_t at = 0; at < formula.size(); ++at) {
-    depth += depth_change(formula[at]);
-    if (depth == 0 && operators.find(formula[at]) != std::string::npos && is_binary(formula, at))
-      parts.emplace_back();
-    parts.back() += formula[at];
-  }
-  return parts;
-}
-
-struct Product {
-  std::string in_space = "1", in_time = "1";
-};
-using Products = std::optional<std::vector<Product>>;
-
-Products expand(const Expression& context, const std::string& given, int depth);
-
-/// Multiplies out the factors of a term.
-Products expand_factors(const Expression& context, const std::vector<std::string>& factors, int depth) {
-  std::vector<Product> products(1);
-  for (std::size_t index = 0; index < factors.size(); ++index) {
-    const char operation = index == 0 ? '*' : factors[index].front();
-    const Products terms = expand(context, factors[index].substr(index == 0 ? 0 : 1), depth + 1);
-    if (!terms || (operation == '/' && terms->size() > 1) || products.size() * terms->size() > most_terms)
-      return std::nullopt;
-    std::vector<Product> longer;
-    for (const Product& left : products) {
-      for (const Product& right : *terms) {
-        longer.push_back({text(left.in_space, operation, '(', right.in_space, ')'),
-                          text(left.in_time, operation, '(', right.in_time, ')')});
-      }
-    }
-    products = std::move(longer);
-  }
-  return products;
-}
-
-Products expand(const Expression& context, const std::string& given, int depth) {
-  const std::string formula(trim(given));
-  const Expression whole = context.sibling(formula);
-  if (!whole.varies_in_time()) return {{{.in_space = formula}}};
-  if (!whole.varies_in_space()) return {{{.in_time = formula}}};
-  if (depth > most_depth || split_at(formula, "?<>=!&|").size() > 1) return std::nullopt;
-  if (const auto terms = split_at(formula, "+-"); terms.size() > 1) {
-    std::vector<Product> all;
-    for (std::size_t index = 0; index < terms.size(); ++index) {
-      const Products some =
-          expand(context, index == 0 ? terms[0] : text('(', terms[index][0], "1)*", terms[index].substr(1)),
-                 depth + 1);
-      if (!some || all.size() + some->size() > most_terms) return std::nullopt;
-      all.insert(all.end(), some->begin(), some->end());
-    }
-    return all;
-  }
-  if (const auto factors = split_at(formula, "*/"); factors.size() > 1)
-    return expand_factors(context, factors, depth);
-  if (formula.front() == '-') return expand(context, "(-1)*" + formula.substr(1), depth + 1);
-  if (formula.front() != '(' || split_at(formula, "^").size() > 1) return std::nullopt;
-  return expand(context, formula.substr(1, formula.size() - 2), depth + 1);
 }
 
 using Step = Recipe::Step;
@@ -167,6 +103,44 @@ std::optional<Operation> outermost(const std::string& formula) {
   return call;
 }
 
+struct Product {
+  std::string in_space = "1", in_time = "1";
+};
+using Products = std::optional<std::vector<Product>>;
+
+/// Multiplies out. A divisor must be one product.
+Products joined(std::vector<Product> left, Step step, const std::vector<Product>& right) {
+  if (step == Step::add || step == Step::subtract) {
+    for (const Product& term : right)
+      left.push_back({term.in_space, step == Step::add ? term.in_time : text("-(", term.in_time, ')')});
+    return left;
+  }
+  if (step != Step::multiply && (step != Step::divide || right.size() > 1)) return std::nullopt;
+  const char* const operation = step == Step::multiply ? ")*(" : ")/(";
+  std::vector<Product> all;
+  for (const Product& one : left) {
+    for (const Product& other : right)
+      all.push_back({text('(', one.in_space, operation, other.in_space, ')'),
+                     text('(', one.in_time, operation, other.in_time, ')')});
+  }
+  return all;
+}
+
+Products expand(const Expression& part, int depth) {
+  if (!part.varies_in_time()) return {{{.in_space = part.formula()}}};
+  if (!part.varies_in_space()) return {{{.in_time = part.formula()}}};
+  const auto operation = depth > most_depth ? std::nullopt : outermost(part.formula());
+  if (!operation) return std::nullopt;
+  const auto& [step, operands] = *operation;
+  Products first = expand(part.sibling(operands.front()), depth + 1);
+  if (!first || !step) return first;
+  if (step == Step::negate) return joined({}, Step::subtract, *first);
+  const Products second =
+      operands.size() == 2 ? expand(part.sibling(operands.back()), depth + 1) : std::nullopt;
+  Products all = second ? joined(*first, *step, *second) : std::nullopt;
+  return all && all->size() <= most_terms ? all : std::nullopt;
+}
+
 /// `height` values lie on the stack already.
 bool add_steps(Recipe& recipe, const Expression& part, int height, int depth) {
   if (height >= Recipe::deepest_stack || depth > Recipe::most_steps) return false;
@@ -200,7 +174,7 @@ std::ptrdiff_t operand_end(const std::string& formula, std::ptrdiff_t at, int di
 std::optional<std::vector<SeparableTerm>> separate(const Expression& expression) {
   if (!expression.varies_in_time()) return {{{expression, Expression(1)}}};
   try {
-    const Products products = expand(expression, expression.formula(), 0);
+    const Products products = expand(expression, 0);
     if (!products) return std::nullopt;
     std::vector<SeparableTerm> terms;
     for (const auto& [in_space, in_time] : *products)

@@ -21,11 +21,7 @@ void write_file(const Path& path, std::string_view content, std::ios::openmode m
   std::ofstream file(path, mode | std::ios::binary);
   file << content;
   file.close();
-  if (file) return;
-  const Error error = file_error("write", path);
-  // On a full disk, an unfinished file only takes up room.
-  if (path.extension() == ".partial") std::remove(path.c_str());
-  throw Error(error);
+  if (!file) throw file_error("write", path);
 }
 
 }  // namespace
@@ -57,9 +53,20 @@ void start_writing_back(const Path& path) {
 Path unfinished_name(const Path& path) { return path.string() + ".partial"; }
 
 void write_atomically(const Path& path, std::string_view content) {
-  write_file(unfinished_name(path), content, std::ios::trunc);
-  sync_to_disk(unfinished_name(path));
-  std::filesystem::rename(unfinished_name(path), path);
+  const TemporaryPath unfinished(unfinished_name(path));
+  write_file(unfinished.path(), content, std::ios::trunc);
+  sync_to_disk(unfinished.path());
+  std::filesystem::rename(unfinished.path(), path);
+}
+
+TemporaryPath::~TemporaryPath() {
+  if (std::error_code ignored; is_owner_) std::filesystem::remove_all(path_, ignored);
+}
+
+Path new_temporary_folder() {
+  std::string name = std::filesystem::temp_directory_path() / "karpos-XXXXXX";
+  if (mkdtemp(name.data()) == nullptr) throw file_error("make", name);
+  return std::filesystem::canonical(name);
 }
 
 std::uint32_t text_checksum(std::string_view content, std::uint32_t so_far) {

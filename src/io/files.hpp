@@ -29,6 +29,23 @@ void start_writing_back(const Path& path);
 /// The name under which a file is written until it is whole.
 Path unfinished_name(const Path& path);
 
+/// Whatever is left under this name at the end is removed, by the rank that owns it.
+class TemporaryPath {
+ public:
+  explicit TemporaryPath(Path path, bool is_owner = true) : path_(std::move(path)), is_owner_(is_owner) {}
+  TemporaryPath(const TemporaryPath&) = delete;
+  TemporaryPath& operator=(const TemporaryPath&) = delete;
+  ~TemporaryPath();
+
+  const Path& path() const { return path_; }
+
+ private:
+  Path path_;
+  bool is_owner_;
+};
+
+Path new_temporary_folder();
+
 /// Replaces a file so that a reader, or a crash, finds either the old content or the new.
 void write_atomically(const Path& path, std::string_view content);
 

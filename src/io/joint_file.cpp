@@ -32,28 +32,28 @@ std::uintmax_t append_in_turn(const Path& path, std::int64_t pieces,
 }
 
 JointFile::JointFile(Path path, std::string_view head, Communicator ranks)
-    : path_(std::move(path)), unfinished_(unfinished_name(path_)), ranks_(std::move(ranks)) {
+    : path_(std::move(path)), unfinished_(unfinished_name(path_), ranks.is_root()), ranks_(std::move(ranks)) {
   ranks_.on_root([&] {
     if (path_.has_parent_path()) std::filesystem::create_directories(path_.parent_path());
-    std::filesystem::remove(unfinished_);
-    append_to_file(unfinished_, head);
+    std::filesystem::remove(unfinished_.path());
+    append_to_file(unfinished_.path(), head);
   });
 }
 
 void JointFile::append(std::string_view content) const {
-  ranks_.on_root([&] { append_to_file(unfinished_, content); });
+  ranks_.on_root([&] { append_to_file(unfinished_.path(), content); });
 }
 
 void JointFile::append_in_turn(std::int64_t pieces,
                                const std::function<std::string(std::int64_t)>& make) const {
-  karpos::append_in_turn(unfinished_, pieces, make, ranks_);
+  karpos::append_in_turn(unfinished_.path(), pieces, make, ranks_);
 }
 
 void JointFile::finish(std::string_view tail, bool durable) const {
   ranks_.on_root([&] {
-    append_to_file(unfinished_, tail);
-    if (durable) sync_to_disk(unfinished_);
-    std::filesystem::rename(unfinished_, path_);
+    append_to_file(unfinished_.path(), tail);
+    if (durable) sync_to_disk(unfinished_.path());
+    std::filesystem::rename(unfinished_.path(), path_);
   });
 }
 

@@ -27,7 +27,8 @@ class JointFile {
   void finish(std::string_view tail = {}, bool durable = true) const;
 
  private:
-  Path path_, unfinished_;
+  Path path_;
+  TemporaryPath unfinished_;
   Communicator ranks_;
 };
 

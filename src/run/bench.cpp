@@ -45,28 +45,6 @@ double check_value(Simulation& simulation, const std::string& name) {
   return list != nullptr ? std::accumulate(list->begin(), list->end(), 0.0) : std::get<double>(value);
 }
 
-/// A folder in TMPDIR, which goes with this object.
-class TemporaryFolder {
- public:
-  explicit TemporaryFolder(const Communicator& ranks)
-      : path(ranks.from_root([] {
-          std::string name = std::filesystem::temp_directory_path() / "karpos-bench-XXXXXX";
-          if (mkdtemp(name.data()) == nullptr) throw file_error("make", name);
-          return name;
-        })),
-        is_owner_(ranks.is_root()) {}
-  TemporaryFolder(const TemporaryFolder&) = delete;
-  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
-  ~TemporaryFolder() {
-    if (std::error_code ignored; is_owner_) std::filesystem::remove_all(path, ignored);
-  }
-
-  const Path path;
-
- private:
-  bool is_owner_;
-};
-
 /// A benchmark's simulation, at the start of its last stage.
 class Trial {
  public:
@@ -131,9 +109,10 @@ void time_whole_runs(const Input& input, const Benchmark& benchmark, const Commu
   std::vector<double> seconds;
   Summary all;
   for (int repeat = 0; repeat < timed_whole_runs; ++repeat) {
-    const TemporaryFolder folder(ranks);
+    const TemporaryPath folder(ranks.from_root([] { return new_temporary_folder().string(); }),
+                               ranks.is_root());
     const Stopwatch watch;
-    Driver driver(input, {folder.path}, session);
+    Driver driver(input, {folder.path()}, session);
     if (driver.run() != Exit::done) throw interruption();
     seconds.push_back(watch.seconds());
     all.add_effort(driver.summary());
@@ -167,8 +146,13 @@ void time_steps(const Input& input, const Benchmark& benchmark, const Communicat
     }
   }
   timed.steps = trial->steps;
-  for (auto& [label, kernel] : kernels)
+  double flops = 0;
+  for (auto& [label, kernel] : kernels) {
     kernel.cost = kernel.cost * ranks.size();  // the limits are those of all ranks
+    flops += kernel.cost.double_flops + kernel.cost.single_flops;
+  }
+  if (timed.flops_per_work == 0 && timed.bytes_per_work > 0)
+    timed.flops_per_work = flops / trial->work() / static_cast<double>(seconds.size());
   list_kernels(kernels, seconds, timed);
   take_median(seconds, trial->work(), timed);
 }

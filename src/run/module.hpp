@@ -35,7 +35,7 @@ struct Benchmark {
   /// A column of the series, or a result, whose value shows that the answer is right. A list is added up.
   std::string check;
   std::vector<std::string> assignments;  ///< As for `--set`.
-  double flops_per_work = 0;             ///< 0 if not known.
+  double flops_per_work = 0;             ///< If 0 and the traffic is known, what the kernels note.
   /// Relative, between back ends. It is at least 1e-3 below double precision.
   double check_tolerance = 1e-8;
   bool is_whole_run = false;  ///< From its input to its report, with the default output.

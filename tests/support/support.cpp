@@ -19,24 +19,15 @@ Communicator& ranks() {
 }
 
 Scratch::Scratch()
-    : path_(ranks().from_root([] {
-        std::string name = (fs::temp_directory_path() / "karpos-XXXXXX").string();
-        return fs::canonical(mkdtemp(name.data())).string();
-      })) {}
-
-Scratch::~Scratch() {
-  wait_for_all();
-  std::error_code ignored;
-  if (ranks().is_root()) fs::remove_all(path_, ignored);
-}
+    : TemporaryPath(ranks().from_root([] { return new_temporary_folder().string(); }), ranks().is_root()) {}
 
 Path Scratch::write(const std::string& name, const std::string& content) const {
   wait_for_all();
   ranks().on_root([&] {
-    fs::create_directories((path_ / name).parent_path());
-    std::ofstream(path_ / name, std::ios::binary) << content;
+    fs::create_directories((path() / name).parent_path());
+    std::ofstream(path() / name, std::ios::binary) << content;
   });
-  return path_ / name;
+  return path() / name;
 }
 
 std::string read_file(const Path& path) {

@@ -25,21 +25,17 @@ inline void wait_for_all() {
 }
 
 /// A folder that all ranks share, removed at the end.
-class Scratch {
+class Scratch : public TemporaryPath {
  public:
   Scratch();
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
-  ~Scratch();
+  ~Scratch() { wait_for_all(); }
 
-  Path operator/(const std::string& name) const { return path_ / name; }
-  const Path& path() const { return path_; }
+  Path operator/(const std::string& name) const { return path() / name; }
 
   /// Writes a file there, and returns its path.
   Path write(const std::string& name, const std::string& content) const;
-
- private:
-  Path path_;
 };
 
 std::string read_file(const Path& path);

@@ -85,13 +85,20 @@ Model model_of(const Node& input) {
   return model;
 }
 
+/// Tells a file from an earlier one of its name. A short one may be rewritten within one tick of the clock.
+std::string stamp_of(const Path& file) {
+  const std::uint32_t start = file_checksum(file, 1 << 20);
+  return text(start, ' ', std::filesystem::file_size(file), ' ',
+              std::filesystem::last_write_time(file).time_since_epoch().count());
+}
+
 /// All that `model_of` reads.
 std::string ingredients_of(const Node& input) {
   std::string all = input.has("system.data") ? "" : input["seed"].text;
   for (const char* key : {"constants", "units", "system", "coulomb", "neighbors", "analysis"})
     all += input.has(key) ? to_inline_yaml(input[key]) + '\n' : "\n";
   for (const char* key : {"system.data", "system.parameters"})
-    all += input.has(key) ? hexadecimal(file_checksum(input[key].file())) + '\n' : "\n";
+    all += input.has(key) ? stamp_of(input[key].file()) + '\n' : "\n";
   return all;
 }
 
