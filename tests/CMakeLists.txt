@@ -26,7 +26,8 @@ function(karpos_module_tests module)
   endif()
 endfunction()
 
-karpos_module_tests(hydro hydro/cloverleaf_test.cpp hydro/deck_test.cpp hydro/fixture.cpp hydro/godunov_test.cpp)
+karpos_module_tests(hydro hydro/cloverleaf_test.cpp hydro/deck_test.cpp hydro/fixture.cpp hydro/godunov_test.cpp
+  hydro/turned_test.cpp)
 
 karpos_module_tests(lattice lattice/ensemble_test.cpp lattice/gauge_test.cpp lattice/mesons_test.cpp
   KERNELS lattice/coarse_test.cpp)
@@ -40,7 +41,7 @@ karpos_module_tests(md md/dynamics_test.cpp md/files_test.cpp md/fixture.cpp md/
 
 karpos_module_tests(micromagnetics micromagnetics/analysis_test.cpp micromagnetics/cells_fixture.cpp
   micromagnetics/dynamics_test.cpp micromagnetics/llg3d_test.cpp micromagnetics/ovf_test.cpp
-  micromagnetics/terms_test.cpp
+  micromagnetics/terms_test.cpp micromagnetics/turned_test.cpp
   KERNELS micromagnetics/convolution_test.cpp micromagnetics/march_test.cpp micromagnetics/plain_llg3d.cpp)
 
 if(KARPOS_MODULES STREQUAL all_modules)
@@ -101,7 +102,7 @@ if(KARPOS_MPI)
     karpos_parallel_test(ranks.${ranks} *Parallel.* 1 ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks})
   endforeach()
   # Eight ranks cut all three axes at once.
-  karpos_parallel_test(ranks.8 HaloParallel.*:MarchParallel.*:TransferParallel.*:*AnyCut*:*Violent*:*CopiesHave*:CoarseParallel.* 1
+  karpos_parallel_test(ranks.8 HaloParallel.*:MarchParallel.*:TransferParallel.*:*AnyCut*:*Violent*:*CopiesHave*:CoarseParallel.*:Turned* 1
     ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 8)
 endif()
 

@@ -26,17 +26,28 @@ struct Slab {
 template <int D, class T = Lanes>
 struct Cursor {
   int index[3];
+  int shift[3]{};  ///< The part of the index that moves have added, which the compiler knows.
 
   KARPOS_INLINE Cursor moved(int axis, int steps) const {
-    return {{index[0] + (axis == 0 ? steps : 0), index[1] + (axis == 1 ? steps : 0),
-             index[2] + (axis == 2 ? steps : 0)}};
+    const int x = axis == 0 ? steps : 0, y = axis == 1 ? steps : 0, z = axis == 2 ? steps : 0;
+    return {{index[0] + x, index[1] + y, index[2] + z}, {shift[0] + x, shift[1] + y, shift[2] + z}};
   }
 
-  KARPOS_INLINE double* address(const Slab& slab) const {
+  /// From a slab's origin.
+  KARPOS_INLINE std::int64_t offset(const Slab& slab) const {
     const int layer = on_gpu ? index[D - 1] : index[D - 1] & slab.layer_mask;
-    return slab.origin + std::int64_t{layer} * slab.layer_stride + (D == 3 ? index[1] * slab.row_stride : 0) +
-           index[0];
+    return std::int64_t{layer} * slab.layer_stride + (D == 3 ? index[1] * slab.row_stride : 0) + index[0];
   }
+
+  /// `like` has the same strides. A GPU forms one address for a slab, and adds each shift to that.
+  KARPOS_INLINE double* address(const Slab& slab, const Slab& like) const {
+    if constexpr (!on_gpu) return slab.origin + offset(like);
+    const Cursor start{{index[0] - shift[0], index[1] - shift[1], index[2] - shift[2]}},
+        moves{{0, shift[1], shift[2]}};
+    return opaque(slab.origin + start.offset(like)) + moves.offset(like) + shift[0];
+  }
+
+  KARPOS_INLINE double* address(const Slab& slab) const { return address(slab, slab); }
 
   KARPOS_INLINE T operator[](const Slab& slab) const { return load<T>(address(slab)); }
   KARPOS_INLINE void set(const Slab& slab, T value) const { store(address(slab), value); }

@@ -1,19 +1,48 @@
 #include "hydro/ghosts.hpp"
 
+#include <climits>
+#include <map>
+
 namespace karpos::hydro {
 namespace {
 
-/// Runs over a face, with the number of the copy in place of the index along `axis`.
-template <int D>
-struct FillFace {
-  Kokkos::View<typename Ghosts<D>::Copy*> copies;
-  int axis;
+constexpr int unused = INT_MIN;
 
-  KARPOS_INLINE void operator()(const Cursor<D, double>& at) const {
-    const int number = axis == 0 ? at.index[0] : axis == 1 ? at.index[1] : at.index[2];
-    const auto copy = copies(number);
-    at.moved(axis, copy.target - number)
-        .set(copy.slab, copy.factor * at.moved(axis, copy.source - number)[copy.slab] + copy.offset);
+/// Fills the faces of all axes in one launch, as a GPU's launches cost more than its work here. A ghost in a
+/// corner goes back to its source along each axis, so it waits for no other.
+template <int D>
+struct FillFaces {
+  const typename Ghosts<D>::Rules* rules;
+  Vector<int> corner;
+  Patches faces[3];  ///< Each has the numbers of the copies in place of the indices along its axis.
+
+  KARPOS_INLINE void operator()(std::int64_t item) const {
+    for_constant<D>([&](auto axis) {
+      Vector<int> at{};
+      if (item >= 0 && item < faces[axis].items() && faces[axis].locate(item, at.x, at.y, at.z))
+        fill<decltype(axis)::value>(at);
+      item -= faces[axis].items();
+    });
+  }
+
+  template <int axis>
+  KARPOS_INLINE void fill(const Vector<int>& at) const {
+    const auto& copies = rules[at[axis] / 4].copies;
+    const auto own = copies[axis][at[axis] % 4];
+    if (own.target == unused) return;
+    Cursor<D, double> target{{corner.x + at.x, corner.y + at.y, corner.z + at.z}};
+    target.index[axis] = own.target;
+    Cursor<D, double> source = target;
+    double factor = 1, offset = 0;
+    for_constant<D>([&](auto along) {
+      for (const auto& copy : copies[along]) {
+        if (copy.target != target.index[along]) continue;
+        source.index[along] = copy.source;
+        factor *= copy.factor;
+        offset = copy.factor * offset + copy.offset;
+      }
+    });
+    target.set(own.slab, factor * source[own.slab] + offset);
   }
 };
 
@@ -75,12 +104,32 @@ void Ghosts<D>::fill() {
     });
     return;
   }
+  if (!on_device_.is_allocated()) on_device_ = to_device("hydro::ghosts", rules_by_slab());
+  const auto face = [&](int axis) {
+    const bool is_used = axis < D && !copies_[axis].empty();
+    return Patches(region_.with(axis, {0, is_used ? 4 * on_device_.extent_int(0) : 0}).extent());
+  };
+  const FillFaces<D> kernel{
+      on_device_.data(), {region_[0].begin, region_[1].begin, region_[2].begin}, {face(0), face(1), face(2)}};
+  const std::int64_t items = kernel.faces[0].items() + kernel.faces[1].items() + kernel.faces[2].items();
+  if (items > 0) Kokkos::parallel_for("hydro::ghosts", light_launch(Range(0, items)), kernel);
+}
+
+template <int D>
+std::vector<typename Ghosts<D>::Rules> Ghosts<D>::rules_by_slab() const {
+  std::map<const double*, std::array<std::vector<Copy>, D>> by_slab;
   for (int axis = 0; axis < D; ++axis) {
-    if (copies_[axis].empty()) continue;
-    if (!on_device_[axis].is_allocated()) on_device_[axis] = to_device("hydro::ghosts", copies_[axis]);
-    for_each_cell<D>("hydro::ghosts", region_.with(axis, {0, static_cast<int>(copies_[axis].size())}),
-                     FillFace<D>{on_device_[axis], axis});
+    for (const Copy& copy : copies_[axis]) by_slab[copy.slab.origin][axis].push_back(copy);
   }
+  std::vector<Rules> all;
+  for (auto& [origin, copies] : by_slab) {
+    Rules& rules = all.emplace_back();
+    for (int axis = 0; axis < D; ++axis) {
+      copies[axis].resize(4, {.target = unused});
+      std::ranges::copy(copies[axis], rules.copies[axis]);
+    }
+  }
+  return all;
 }
 
 template <int D>

@@ -20,7 +20,7 @@ struct GhostRule {
   int lower_sum = -1, upper_sum = 2 * points - 1;
 };
 
-/// Fills the ghosts of some slabs that lie in a region. Axes go in turn, so that corners fill too.
+/// Fills the ghosts of some slabs that lie in a region. A corner takes the rules of its axes in turn.
 template <int D>
 class Ghosts {
  public:
@@ -28,6 +28,11 @@ class Ghosts {
     Slab slab;
     int target, source;
     double factor, offset;
+  };
+
+  /// All copies into one slab. Those that are not used have no target in the region.
+  struct Rules {
+    Copy copies[D][4];
   };
 
   Ghosts(const Region& region, const Block& block) : region_(region), block_(block) {}
@@ -43,11 +48,12 @@ class Ghosts {
 
  private:
   void fill_within(int layer) const;
+  std::vector<Rules> rules_by_slab() const;
 
   Region region_;
   Block block_;
   std::array<std::vector<Copy>, D> copies_;
-  std::array<Kokkos::View<Copy*>, D> on_device_;
+  Kokkos::View<Rules*> on_device_;
 };
 
 extern template class Ghosts<2>;

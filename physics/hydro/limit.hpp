@@ -76,27 +76,17 @@ template <int D, class Kernel>
 struct FindLimit {
   Kernel kernel;
   Block cells;
-  Interval x, y, z;
+  Vector<int> corner;
   Patches patches;
+  double key_step;  ///< From a cell to the next in its row.
 
-  static constexpr int stretch = 4096;
-
-  /// An item is a stretch of a row on a CPU, and one cell on a GPU.
   KOKKOS_FUNCTION void operator()(std::int64_t item, Limit& found) const {
     int first = 0, j = 0, k = 0;
-    if constexpr (on_gpu) {
-      if (!patches.locate(item, first, j, k)) return;
-    } else {
-      const int stretches = divide_up(x.size(), int{stretch});
-      first = static_cast<int>(item % stretches) * stretch;
-      item /= stretches;
-      j = static_cast<int>(item % y.size());
-      k = static_cast<int>(item / y.size());
-    }
-    first += x.begin;
-    j += y.begin;
-    k += z.begin;
-    const int end = on_gpu ? first + 1 : min(first + stretch, x.end);
+    if (!patches.locate(item, first, j, k)) return;
+    const int end = corner.x + patches.end_of(first);
+    first += corner.x;
+    j += corner.y;
+    k += corner.z;
     const Kernel own = kernel;
     const Lanes count(cells.x.count);
     Lanes rate(-1), key(0), column = lane_numbers<Lanes>() + Lanes(first);
@@ -104,7 +94,7 @@ struct FindLimit {
       const CellLimit limit = own(Cursor<D>{{i, j, k}});
       const auto is_faster = limit.rate > rate && column >= Lanes(0) && column < count;
       rate = select(is_faster, limit.rate, rate);
-      key = select(is_faster, Lanes(Limit::causes) * column + limit.cause, key);
+      key = select(is_faster, Lanes(key_step) * column + limit.cause, key);
     }
     if (j < 0 || j >= cells.y.count || k < 0 || k >= cells.z.count || !any(rate >= Lanes(found.rate))) return;
     const auto row_key = static_cast<double>(Limit::causes * cells.global_index(0, j, k));
@@ -118,15 +108,22 @@ template <int D, class Kernel>
 Limit find_limit(const Labelled& name, const Region& region, const Block& cells, const Communicator& ranks,
                  const Kernel& kernel) {
   Limit found;
-  if (const Extent extent = region.extent(); volume(extent) > 0) {
-    const Patches patches(extent);
+  if (volume(region.extent()) > 0) {
+    const Patches patches(region.extent());
+    const auto key_step =
+        static_cast<double>(Limit::causes * (cells.global_index(1, 0, 0) - cells.global_index(0, 0, 0)));
     Kokkos::parallel_reduce(
-        name.label,
-        light_launch(Range(0, on_gpu ? patches.items()
-                                     : volume({divide_up(extent[0], int{FindLimit<D, Kernel>::stretch}),
-                                               extent[1], extent[2]}))),
-        FindLimit<D, Kernel>{kernel, cells, region[0], region[1], region[2], patches}, found);
+        name.label, light_launch(Range(0, patches.items())),
+        FindLimit<D, Kernel>{
+            kernel, cells, {region[0].begin, region[1].begin, region[2].begin}, patches, key_step},
+        found);
     name.note_cost(region);
+  }
+  // Kernels name the axes in memory.
+  for (int axis = 0; axis < D; ++axis) {
+    if (found.cause() != flow_along(axis)) continue;
+    found.key += cells.order[axis] - axis;
+    break;
   }
   if (ranks.size() == 1) return found;
   std::array rate{found.rate};

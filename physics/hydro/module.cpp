@@ -98,10 +98,7 @@ std::vector<Benchmark> benchmarks() {
             "}, initial: {density: '1 + sin(x)/2', pressure: 'y < 2 ? 1 : 0.1'}, stages: [{run: {steps: ",
             steps, "}}]}"),
         .bytes_per_work = 16.0 * (dimensions + 2),
-        .check = "kinetic_energy",
-        // A GPU's own count, with each flux taken once.
-        .flops_per_work =
-            scheme == "godunov" ? (dimensions == 2 ? 690.0 : 1170.0) : (dimensions == 2 ? 800.0 : 1500.0)};
+        .check = "kinetic_energy"};
   };
   std::vector cases{blast("cloverleaf", 2, 960, 10), blast("cloverleaf", 2, 1920, 4),
                     blast("cloverleaf", 3, 96, 4),   blast("godunov", 2, 960, 10),

@@ -69,8 +69,10 @@ Extent Observer::indices_of(std::int64_t cell) const {
 std::vector<double> Observer::read_cell(const Extent& cell) const {
   const Block& block = scheme_.cells().block;
   Region one{};
-  for (int axis = 0; axis < 3; ++axis)
-    one[axis] = {cell[axis] - block[axis].begin, cell[axis] - block[axis].begin + 1};
+  for (int axis = 0; axis < 3; ++axis) {
+    const int local = cell[block.order[axis]] - block[axis].begin;
+    one[axis] = {local, local + 1};
+  }
   one = one & Region::of(block);
   const Field<double>& field = scheme_.primitives(one);
   std::vector<double> values(field.components);

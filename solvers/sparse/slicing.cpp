@@ -1,33 +1,31 @@
 // Choosing the form of each slice, and filling it.
 #include "solvers/sparse/slicing.hpp"
 
+#include "parallel/masks.hpp"
 #include "parallel/profile.hpp"
+#include "parallel/warp.hpp"
 #include "solvers/krylov/vectors.hpp"
 
 namespace karpos::solvers {
 namespace {
 
-/// The diagonals that a slice's entries lie on, in the order in which they were met.
-template <class Number>
-struct DiagonalList {
-  static constexpr int capacity = 40;
-  Diagonal diagonals[capacity];
-  Number values[capacity];
-  int count = 0;
+/// A slice is dealt with by one thread of a CPU, or by one of a GPU for each row.
+constexpr int slice_threads = on_gpu ? slice_height : 1, own_rows = slice_height / slice_threads;
+constexpr int most_diagonals = 40;
 
-  /// The place of this diagonal, which is added if new; -1 if there would be more than `most`.
-  KARPOS_INLINE int place_of(int offset, int guess, int most) {
-    if (guess < count && diagonals[guess].offset == offset) return guess;
-    for (int place = 0; place < count; ++place) {
-      if (diagonals[place].offset == offset) return place;
-    }
-    if (count >= most) return -1;
-    diagonals[count] = {offset, 0};
-    return count++;
-  }
-};
+// These join the values of a slice's threads.
+KARPOS_INLINE int least_in_slice(int value) {
+  return warp_join<slice_threads>(value, [](int own, int other) { return min(own, other); });
+}
 
-/// One thread deals with one slice; but where a GPU fills one with columns, a thread takes one row.
+KARPOS_INLINE int most_in_slice(int value) { return -least_in_slice(-value); }
+KARPOS_INLINE bool all_in_slice(bool truth) { return least_in_slice(truth ? 1 : 0) == 1; }
+
+template <class Whole>
+KARPOS_INLINE Whole sum_in_slice(Whole value) {
+  return warp_join<slice_threads>(value, [](Whole own, Whole other) { return own + other; });
+}
+
 template <class Number>
 struct Slicer {
   using Wide = WideOf<Number>;
@@ -40,18 +38,24 @@ struct Slicer {
   int *line_counts, *piece_counts;  ///< These become offsets between the passes.
   Line* lines = nullptr;
   Piece* pieces = nullptr;
-  bool takes_rows = false;
 
   struct Band {
     int first, height, longest, limit;  ///< Rows longer than the limit go in pieces.
+    int lane;                           ///< The first of this thread's.
   };
 
-  KARPOS_INLINE Band band(int slice) const {
+  KARPOS_INLINE Row<Wide> row_of(const Band& band, int lane) const {
+    return lane < band.height ? rows[band.first + lane] : Row<Wide>{};
+  }
+
+  KARPOS_INLINE Band band_of(int slice, int lane) const {
     const int first = min(slice * slice_height, rows.count), height = min(slice_height, rows.count - first);
-    int longest = 0;
-    for (int lane = 0; lane < height; ++lane) longest = max(longest, rows[first + lane].length);
     const int mean = (rows.offsets[first + height] - rows.offsets[first]) / max(height, 1);
-    return {first, height, longest, min(2 * min(mean, 1 << 20) + 16, longest_whole_row)};
+    Band band{first, height, 0, min(2 * min(mean, 1 << 20) + 16, longest_whole_row), lane};
+    for (int own = 0; own < own_rows; ++own)
+      band.longest = max(band.longest, row_of(band, lane + own).length);
+    band.longest = most_in_slice(band.longest);
+    return band;
   }
 
   /// Pieces grow with the row, so that neither they nor their number hold up the rest.
@@ -63,65 +67,96 @@ struct Slicer {
     return static_cast<Number>(row_scale == nullptr ? value : row_scale[row] * value);
   }
 
-  /// Finds the diagonals, and calls `use(lane, place, value)` for each entry. Fails if they would be sparse.
+  /// Merges the rows into diagonals, and calls `use(place, diagonal, entries)` for each, with the next entry
+  /// of each of this thread's rows. Returns their number, or -1 if they would be sparse.
   template <class Use>
-  KARPOS_INLINE bool walk_diagonals(const Band& band, DiagonalList<Number>& list, const Use& use) const {
-    const int most = min(band.longest + band.longest / 2 + 1, int{list.capacity});
-    for (int lane = 0; lane < band.height; ++lane) {
-      const int row = band.first + lane;
-      const Row<Wide> from = rows[row];
-      for (int entry = 0, place = -1; entry < from.length; ++entry) {
-        place = list.place_of(index(from.columns[entry]) - row, place + 1, most);
-        if (place < 0) return false;
-        use(lane, place, scaled(row, from.values[entry]));
-        list.diagonals[place].rows |= 1U << lane;
+  KARPOS_INLINE int walk_diagonals(const Band& band, const Use& use) const {
+    int entries[own_rows], ends[own_rows], offsets[own_rows];
+    const auto look = [&](int own) KARPOS_INLINED {
+      offsets[own] = entries[own] < ends[own]
+                         ? index(rows.columns[entries[own]]) - (band.first + band.lane + own)
+                         : INT_MAX;
+    };
+    for (int own = 0; own < own_rows; ++own) {
+      entries[own] = rows.offsets[band.first + min(band.lane + own, band.height)];
+      ends[own] = entries[own] + row_of(band, band.lane + own).length;
+      look(own);
+    }
+    for (int place = 0;; ++place) {
+      Diagonal diagonal{INT_MAX, 0};
+      for (const int offset : offsets) diagonal.offset = min(diagonal.offset, offset);
+      diagonal.offset = least_in_slice(diagonal.offset);
+      if (diagonal.offset == INT_MAX) return place;
+      if (place == min(band.longest + band.longest / 2 + 1, int{most_diagonals})) return -1;
+      for (int own = 0; own < own_rows; ++own)
+        diagonal.rows |= (offsets[own] == diagonal.offset ? 1U : 0U) << (band.lane + own);
+      diagonal.rows = sum_in_slice(diagonal.rows);
+      use(place, diagonal, entries);
+      for (int own = 0; own < own_rows; ++own) {
+        entries[own] += offsets[own] == diagonal.offset ? 1 : 0;
+        look(own);
       }
     }
-    return true;
+  }
+
+  KARPOS_INLINE static bool holds(const Diagonal& diagonal, int lane) {
+    return (diagonal.rows >> lane & 1) != 0;
+  }
+
+  /// The value in the first row that a diagonal holds.
+  KARPOS_INLINE Number first_value(const Band& band, const Diagonal& diagonal, const int* entries) const {
+    const int lane = first_lane(diagonal.rows);
+    const int entry = sum_in_slice(lane / own_rows == band.lane ? entries[lane % own_rows] : 0);
+    return scaled(band.first + lane, rows.values[entry]);
   }
 
   KARPOS_INLINE bool is_exact_when_narrow(const Band& band) const {
     bool is_exact = !std::is_same_v<Number, Narrow> && row_scale == nullptr;
-    for (int entry = rows.offsets[band.first]; is_exact && entry < rows.offsets[band.first + band.height];
-         ++entry)
+    for (int entry = rows.offsets[band.first] + band.lane;
+         is_exact && entry < rows.offsets[band.first + band.height]; entry += slice_threads)
       is_exact = static_cast<Wide>(static_cast<Narrow>(rows.values[entry])) == rows.values[entry];
-    return is_exact;
+    return all_in_slice(is_exact);
+  }
+
+  KARPOS_INLINE static int pieces_in(const Band& band, int length) {
+    return length > band.limit ? divide_up(length, piece_length(length)) : 0;
   }
 
   KARPOS_INLINE Slice plan_indexed(const Band& band, int& piece_count) const {
     int width = 0, lowest = INT_MAX, highest = 0;
-    for (int lane = 0; lane < band.height; ++lane) {
-      const int length = rows[band.first + lane].length;
-      const int steps = length > band.limit ? divide_up(length, piece_length(length)) : length;
-      if (length > band.limit) piece_count += steps;
-      width = max(width, steps);
+    for (int own = 0; own < own_rows; ++own) {
+      const int length = row_of(band, band.lane + own).length;
+      piece_count += pieces_in(band, length);
+      width = max(width, length > band.limit ? pieces_in(band, length) : length);
     }
-    for (int entry = rows.offsets[band.first];
-         piece_count == 0 && entry < rows.offsets[band.first + band.height]; ++entry) {
+    piece_count = sum_in_slice(piece_count);
+    for (int entry = rows.offsets[band.first] + band.lane;
+         piece_count == 0 && entry < rows.offsets[band.first + band.height]; entry += slice_threads) {
       lowest = min(lowest, rows.columns[entry]);
       highest = max(highest, rows.columns[entry]);
     }
+    lowest = least_in_slice(lowest);
+    highest = most_in_slice(highest);
     const bool is_near = lowest <= highest && index(highest) - index(lowest) <= UINT16_MAX;
-    return {0, width, is_near ? index(lowest) : 0, is_near ? SliceForm::near : SliceForm::far,
+    return {0, most_in_slice(width), is_near ? index(lowest) : 0, is_near ? SliceForm::near : SliceForm::far,
             is_exact_when_narrow(band)};
   }
 
-  KARPOS_INLINE void plan(int number) const {
-    const Band own = band(number);
-    DiagonalList<Number> list;
+  KARPOS_INLINE void plan(int number, const Band& band) const {
     bool is_stencil = true;
-    const auto compare = [&](int /*lane*/, int place, Number value) {
-      if (list.diagonals[place].rows == 0) list.values[place] = value;
-      is_stencil &= list.values[place] == value;
+    const auto compare = [&](int /*place*/, const Diagonal& diagonal, const int* entries) {
+      const Number first = first_value(band, diagonal, entries);
+      for (int own = 0, lane = band.lane; own < own_rows && is_stencil; ++own, ++lane)
+        is_stencil = !holds(diagonal, lane) || scaled(band.first + lane, rows.values[entries[own]]) == first;
     };
+    const int diagonals = band.longest <= band.limit ? walk_diagonals(band, compare) : -1;
+    is_stencil = all_in_slice(is_stencil);
     int piece_count = 0;
-    Slice slice;
-    if (own.longest <= own.limit && walk_diagonals(own, list, compare)) {
-      slice = {0, list.count, 0, is_stencil ? SliceForm::stencil : SliceForm::diagonals,
-               !is_stencil && is_exact_when_narrow(own)};
-    } else {
-      slice = plan_indexed(own, piece_count);
-    }
+    const Slice slice = diagonals < 0
+                            ? plan_indexed(band, piece_count)
+                            : Slice{0, diagonals, 0, is_stencil ? SliceForm::stencil : SliceForm::diagonals,
+                                    !is_stencil && is_exact_when_narrow(band)};
+    if (band.lane > 0) return;
     slices[number] = slice;
     line_counts[number] = static_cast<int>(divide_up<std::int64_t>(slice.bytes<Number>(), sizeof(Line)));
     piece_counts[number] = piece_count;
@@ -129,14 +164,12 @@ struct Slicer {
 
   template <class Column, class Stored>
   KARPOS_INLINE void fill_indexed(const Band& band, const Slice& slice, Column* columns, Stored* values,
-                                  int piece, int own_lane) const {
-    for (int lane = 0; lane < min(own_lane, band.height) && band.longest > band.limit; ++lane) {
-      const int length = rows[band.first + lane].length;
-      if (length > band.limit) piece += divide_up(length, piece_length(length));
-    }
-    for (int lane = own_lane; lane < (takes_rows ? own_lane + 1 : slice_height); ++lane) {
+                                  int piece) const {
+    for (int lane = 0; lane < band.lane && band.longest > band.limit; ++lane)
+      piece += pieces_in(band, row_of(band, lane).length);
+    for (int lane = band.lane; lane < band.lane + own_rows; ++lane) {
       const int row = band.first + lane;
-      const Row<Wide> from = lane < band.height ? rows[row] : Row<Wide>{};
+      const Row<Wide> from = row_of(band, lane);
       int step = 0;
       const auto put = [&](int column, Number value) {
         columns[step * slice_height + lane] = static_cast<Column>(column);
@@ -156,36 +189,45 @@ struct Slicer {
   }
 
   template <class Stored>
-  KARPOS_INLINE void fill(int number, const Slice& slice, int own_lane) const {
-    const Band own = band(number);
-    auto* start = reinterpret_cast<char*>(lines + slice.first_line);
+  KARPOS_INLINE void fill(int number, const Slice& slice, const Band& band) const {
+    auto* start = reinterpret_cast<char*>(lines + line_counts[number]);
     auto* values = reinterpret_cast<Stored*>(start + slice.index_bytes());
-    if (slice.form == SliceForm::near) {
-      return fill_indexed(own, slice, reinterpret_cast<std::uint16_t*>(start), values, piece_counts[number],
-                          own_lane);
-    }
+    if (slice.form == SliceForm::near)
+      return fill_indexed(band, slice, reinterpret_cast<std::uint16_t*>(start), values, piece_counts[number]);
     if (slice.form == SliceForm::far)
-      return fill_indexed(own, slice, reinterpret_cast<int*>(start), values, piece_counts[number], own_lane);
-    const bool is_stencil = slice.form == SliceForm::stencil;
-    for (int place = 0; !is_stencil && place < slice.width * slice_height; ++place) values[place] = 0;
-    DiagonalList<Number> list;
-    walk_diagonals(own, list, [&](int lane, int place, Number value) {
-      values[is_stencil ? place : place * slice_height + lane] = static_cast<Stored>(value);
+      return fill_indexed(band, slice, reinterpret_cast<int*>(start), values, piece_counts[number]);
+    walk_diagonals(band, [&](int place, const Diagonal& diagonal, const int* entries) {
+      if (band.lane == 0) reinterpret_cast<Diagonal*>(start)[place] = diagonal;
+      if (slice.form == SliceForm::stencil) {
+        const Number value = first_value(band, diagonal, entries);
+        if (band.lane == 0) values[place] = static_cast<Stored>(value);
+        return;
+      }
+      for (int own = 0, lane = band.lane; own < own_rows; ++own, ++lane) {
+        values[place * slice_height + lane] = static_cast<Stored>(
+            holds(diagonal, lane) ? scaled(band.first + lane, rows.values[entries[own]]) : Number(0));
+      }
     });
-    for (int place = 0; place < list.count; ++place)
-      reinterpret_cast<Diagonal*>(start)[place] = list.diagonals[place];
   }
 
-  KARPOS_INLINE void operator()(int item) const {
-    if (lines == nullptr) return plan(item);
-    const int number = takes_rows ? item / slice_height : item,
-              own_lane = takes_rows ? item % slice_height : 0;
-    if (!takes_rows) slices[number].first_line = line_counts[number];
-    const Slice slice = slices[number];
-    if (on_gpu && takes_rows != (slice.form >= SliceForm::near)) return;
-    if (slice.is_narrow) return fill<Narrow>(number, slice, own_lane);
-    fill<Number>(number, slice, own_lane);
-  }
+  template <bool fills>
+  struct Pass {
+    Slicer slicer;
+
+    KARPOS_INLINE void operator()(int thread) const {
+      const int number = thread / slice_threads;
+      const Band band = slicer.band_of(number, thread % slice_threads);
+      if constexpr (fills) {
+        Slice& slice = slicer.slices[number];
+        if (band.lane == 0) slice.first_line = slicer.line_counts[number];
+        const Slice shape{0, slice.width, slice.base, slice.form, slice.is_narrow};
+        shape.is_narrow ? slicer.template fill<Narrow>(number, shape, band)
+                        : slicer.template fill<Number>(number, shape, band);
+      } else {
+        slicer.plan(number, band);
+      }
+    }
+  };
 };
 
 }  // namespace
@@ -203,14 +245,14 @@ Slicing slice(const Matrix<WideOf<Number>>& matrix, const WideOf<Number>* row_sc
   Slicer<Number> slicer{matrix.rows(),      row_scale,          sliced.index,
                         sliced.first_piece, longest_whole_row,  sliced.slices.data(),
                         line_counts.data(), piece_counts.data()};
-  for_each_index("sparse::plan_slices", count, slicer);
+  for_each_index("sparse::plan_slices", count * slice_threads,
+                 typename Slicer<Number>::template Pass<false>{slicer});
   sliced.lines = allocate<Line>("sparse::lines", counts_to_offsets(line_counts) + std::size_t{1});
   sliced.pieces = allocate<Piece>("sparse::pieces", counts_to_offsets(piece_counts));
   slicer.lines = sliced.lines.data();
   slicer.pieces = sliced.pieces.data();
-  for_each_index("sparse::fill_slices", count, slicer);
-  slicer.takes_rows = true;
-  if (on_gpu) for_each_index("sparse::fill_slices", count * slice_height, slicer);
+  for_each_index("sparse::fill_slices", count * slice_threads,
+                 typename Slicer<Number>::template Pass<true>{slicer});
   const Cost reading{.bytes = 1.0 * matrix.entries() * (sizeof(WideOf<Number>) + sizeof(int))};
   note_cost("sparse::plan_slices", reading);
   note_cost("sparse::fill_slices", reading + Cost{.bytes = 1.0 * sliced.lines.size() * sizeof(Line)});

@@ -12,7 +12,8 @@ inline int tensor_components(const Block& block) { return block.z.points == 1 ? 
 
 /// result(r) = sum over s of N(r - s) weight(s) field(s), by Fourier transforms, for any number of points.
 /// N is a symmetric tensor. Its diagonal is even along every axis, and N_ab is odd along a and b. The block
-/// must not be cut along x.
+/// must not be cut along x. The components of N follow its axes in memory, and those of the fields the
+/// input's.
 template <class Real>
 class Convolution {
  public:

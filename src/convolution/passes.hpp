@@ -26,6 +26,7 @@ template <class T>
 struct Source {
   Wave<T>* data;
   int pitch, step, count;
+  int next = 0;  ///< From a value to the one that the next part takes in its place.
 };
 
 template <int value>
@@ -100,7 +101,9 @@ KARPOS_INLINE void take_first_pass(const Team& team, const Passes<LaneOf<T>>& pa
       KARPOS_UNROLL
       for (int r = 0; r < radix; ++r) {
         outer[r] = {T(0), T(0)};
-        if (is_forward && r * pass.span < left) outer[r] = source.data[first + r * stride];
+        if (!is_forward || r * pass.span >= left) continue;
+        outer[r] = source.data[first + r * stride];
+        if (source.next != 0) prefetch_in_passing(source.data + first + r * stride + source.next);
       }
       for (int half = 0; half < halves; ++half) {
         const T sign(static_cast<LaneOf<T>>(1 - 2 * half));

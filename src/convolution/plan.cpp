@@ -1,5 +1,6 @@
 #include "convolution/plan.hpp"
 
+#include <algorithm>
 #include <limits>
 #include <numbers>
 #include <numeric>
@@ -31,8 +32,10 @@ Plan Plan::of(const Axis& axis, bool is_real, bool ends_in_product) {
   // A periodic axis of awkward length passes as an open one, whose tensor happens to repeat.
   plan.wraps = !is_real && (points == 1 || (axis.edge == Edge::periodic && !plan.radices.empty()));
   if (plan.wraps) return plan;
+  const int multiple = is_real && points > long_line ? run : 1;
   double least = std::numeric_limits<double>::infinity();
-  for (int length = points; length <= static_cast<int>(std::bit_ceil<unsigned>(points)); ++length) {
+  for (int length = round_up(points, multiple); length <= static_cast<int>(std::bit_ceil<unsigned>(points));
+       length += multiple) {
     const auto radices = radices_of(length, ends_in_product);
     // Moving a value in and out costs about as much as three passes.
     const double cost = length * (3.0 + static_cast<double>(radices.size()));
@@ -41,6 +44,7 @@ Plan Plan::of(const Axis& axis, bool is_real, bool ends_in_product) {
     plan.length = length;
     plan.radices = radices;
   }
+  if (multiple > 1) std::ranges::reverse(plan.radices);
   return plan;
 }
 

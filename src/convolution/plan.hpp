@@ -40,6 +40,9 @@ struct Passes {
 };
 
 struct Plan {
+  /// A real line of more points than `long_line` ends in passes that make up whole runs of this many values.
+  static constexpr int run = 16, long_line = 2048;
+
   int points = 1, length = 1;
   bool wraps = true;  ///< c = 1, and there is one half. If not, c = i.
   std::vector<int> radices;

@@ -3,6 +3,9 @@
 // The transforms along x. A line is one component of a row, and lines are numbered [component][z][y]. The
 // lanes of a pack hold different lines while they are transformed, and neighbouring waves in the spectrum,
 // whose order is [pack of waves][line].
+//
+// A line that is too long for the fast area is cut, and takes two launches. In the outer one a task takes the
+// same run of every part through the passes that separate the parts. In the inner one it takes one part.
 #include "convolution/passes.hpp"
 #include "parallel/square.hpp"
 
@@ -27,6 +30,26 @@ struct Rows {
   const LineStart* starts;
   Wave<T>* spectrum;
 
+  struct Cut {
+    Wave<T>* between;  ///< [pack of lines][x]
+    int length, part_length;
+    bool is_outer;
+  } cut;
+
+  /// How many passes separate the parts of a line; 0 if it stays whole. A CPU's second cache holds 16 fast
+  /// areas.
+  static int outer_passes(const Plan& plan, std::size_t fast_bytes) {
+    if (Area<T>::bytes(plan.length) <= (on_gpu ? 1 : 16) * fast_bytes) return 0;
+    int best = 0, least = plan.length;
+    for (int passes = 1; passes < plan.pass_count(); ++passes) {
+      const int parts = plan.blocks_after(passes), values = std::max(parts * Plan::run, plan.length / parts);
+      if (plan.length / parts % Plan::run != 0 || values >= least) continue;
+      best = passes;
+      least = values;
+    }
+    return best;
+  }
+
   struct Squares {
     Square<Real> real, imaginary;
   };
@@ -34,18 +57,69 @@ struct Rows {
   KARPOS_INLINE int squares() const { return along.count(0); }
   KARPOS_INLINE int group() const { return across.count(0); }
 
-  /// Neighbouring tasks take the components of the same rows, which a CPU's thread then has in its cache.
-  KARPOS_INLINE int first_line(int task) const {
-    return (task % 3 * tasks_each + task / 3) * group() * width;
+  /// The first of a task's lines, and which run or part of them it takes.
+  template <bool is_cut>
+  struct Task {
+    Area<T> area;
+    int piece, first;
+
+    /// Neighbouring tasks take the components of the same rows, which a CPU's thread then has in its cache.
+    KARPOS_INLINE Task(const Rows& rows, int number, std::byte* fast)
+        : area{reinterpret_cast<Wave<T>*>(fast), rows.pitch},
+          piece(is_cut ? number / (3 * rows.tasks_each) : 0),
+          first((number % 3 * rows.tasks_each + number / 3 - piece * rows.tasks_each) * rows.group() *
+                width) {}
+  };
+
+  /// The x of a square of the area.
+  template <bool is_cut>
+  KARPOS_INLINE int x_of(const Task<is_cut>& task, int square) const {
+    const int place = square * width;
+    if (!is_cut) return place;
+    return cut.is_outer ? place / Plan::run * cut.part_length + task.piece * Plan::run + place % Plan::run
+                        : task.piece * cut.part_length + place;
   }
 
-  KARPOS_INLINE void forward(const Team& team, int task, std::byte* fast, const Real* field,
+  template <bool is_cut>
+  KARPOS_INLINE void forward(const Team& team, const Task<is_cut>& task, const Real* field,
                              const Real* weights) const {
-    const Area<T> area{reinterpret_cast<Wave<T>*>(fast), pitch};
-    const int first = first_line(task);
-    if (first >= lines) return;
+    if (task.first >= lines) return;
+    const bool is_outer = is_cut && cut.is_outer, is_inner = is_cut && !cut.is_outer;
+    is_inner ? trade<true>(team, task) : read_field(team, task, field, weights);
+    take_passes<true>(team, passes, {0, passes.count}, task.area, group(), is_inner ? task.piece : 0);
+    is_outer ? trade<false>(team, task) : write_spectrum(team, task);
+  }
+
+  template <bool is_cut>
+  KARPOS_INLINE void backward(const Team& team, const Task<is_cut>& task, Real* field) const {
+    if (task.first >= lines) return;
+    const bool is_outer = is_cut && cut.is_outer, is_inner = is_cut && !cut.is_outer;
+    is_outer ? trade<true>(team, task) : read_spectrum(team, task);
+    take_passes<false>(team, passes, {0, passes.count}, task.area, group(), is_inner ? task.piece : 0);
+    is_inner ? trade<false>(team, task) : write_field(team, task, field);
+  }
+
+  /// Fills the area from what the other launch left, or leaves it for that one.
+  template <bool fills_area, bool is_cut>
+  KARPOS_INLINE void trade(const Team& team, const Task<is_cut>& task) const {
+    const int first = task.first / width, packs = min(group(), divide_up(lines, int{width}) - first);
+    along.for_each(team, packs, [&](const Index& at) KARPOS_INLINED {
+      Wave<T>* const kept = cut.between + std::int64_t{first + at[1]} * cut.length + x_of(task, at[0]);
+      KARPOS_UNROLL
+      for (int row = 0; row < width; ++row) {
+        Wave<T>& own = task.area[at[1] * pitch + at[0] * width + row];
+        (fills_area ? own : kept[row]) = fills_area ? kept[row] : own;
+      }
+    });
+  }
+
+  template <bool is_cut>
+  KARPOS_INLINE void read_field(const Team& team, const Task<is_cut>& task, const Real* field,
+                                const Real* weights) const {
+    const Area<T> area = task.area;
+    const int first = task.first;
     const auto read = [&](const Index& at) KARPOS_INLINED {
-      const int x = at[0] * width, stored_x = min(x, (points - 1) / width * width);
+      const int x = x_of(task, at[0]), stored_x = min(x, (points - 1) / width * width);
       Square<Real> square;
       KARPOS_UNROLL
       for (int row = 0; row < width; ++row) {
@@ -64,12 +138,17 @@ struct Rows {
       for (int row = 0; row < width; ++row)
         area[at[1] * pitch + at[0] * width + row] = {square.rows[row], T(0)};
     });
-    take_passes<true>(team, passes, {0, passes.count}, area, group());
+  }
+
+  template <bool is_cut>
+  KARPOS_INLINE void write_spectrum(const Team& team, const Task<is_cut>& task) const {
+    const Area<T> area = task.area;
+    const int first = task.first;
     across.for_each(team, squares(), [&](const Index& at) KARPOS_INLINED {
       const Squares waves =
           transposed([&](int row) KARPOS_INLINED { return &area[at[0] * pitch + at[1] * width + row]; });
       const int line = first + at[0] * width;
-      Wave<T>* const to = spectrum + std::int64_t{at[1]} * lines + line;
+      Wave<T>* const to = spectrum + std::int64_t{task.piece * squares() + at[1]} * lines + line;
       KARPOS_UNROLL
       for (int row = 0; row < width; ++row) {
         prefetch_in_passing(to + row + width);
@@ -78,12 +157,12 @@ struct Rows {
     });
   }
 
-  KARPOS_INLINE void backward(const Team& team, int task, std::byte* fast, Real* field) const {
-    const Area<T> area{reinterpret_cast<Wave<T>*>(fast), pitch};
-    const int first = first_line(task);
-    if (first >= lines) return;
+  template <bool is_cut>
+  KARPOS_INLINE void read_spectrum(const Team& team, const Task<is_cut>& task) const {
+    const Area<T> area = task.area;
+    const int first = task.first;
     const auto read = [&](const Index& at) KARPOS_INLINED {
-      const Wave<T>* const from = spectrum + std::int64_t{at[1]} * lines;
+      const Wave<T>* const from = spectrum + std::int64_t{task.piece * squares() + at[1]} * lines;
       return transposed([&](int row) KARPOS_INLINED {
         const Wave<T>* const wave = from + min(first + at[0] * width + row, lines - 1);
         prefetch_in_passing(wave + width);
@@ -95,12 +174,17 @@ struct Rows {
       for (int row = 0; row < width; ++row)
         area[at[0] * pitch + at[1] * width + row] = {waves.real.rows[row], waves.imaginary.rows[row]};
     });
-    take_passes<false>(team, passes, {0, passes.count}, area, group());
+  }
+
+  template <bool is_cut>
+  KARPOS_INLINE void write_field(const Team& team, const Task<is_cut>& task, Real* field) const {
+    const Area<T> area = task.area;
+    const int first = task.first;
     along.for_each(team, group(), [&](const Index& at) KARPOS_INLINED {
-      const int x = at[0] * width, line = first + at[1] * width;
+      const int x = x_of(task, at[0]), line = first + at[1] * width;
       if (x >= points) return;
       const Squares waves =
-          transposed([&](int row) KARPOS_INLINED { return &area[at[1] * pitch + x + row]; });
+          transposed([&](int row) KARPOS_INLINED { return &area[at[1] * pitch + at[0] * width + row]; });
       KARPOS_UNROLL
       for (int row = 0; row < width; ++row) {
         if (line + row >= lines) continue;
@@ -127,23 +211,23 @@ struct Rows {
   }
 };
 
-template <class Real>
+template <class Real, bool is_cut>
 struct RowsForward {
   Rows<Real> rows;
   const Real *field, *weights;
 
   KARPOS_INLINE void operator()(const Team& team, int task, std::byte* fast, std::byte* /*slow*/) const {
-    rows.forward(team, task, fast, field, weights);
+    rows.template forward<is_cut>(team, {rows, task, fast}, field, weights);
   }
 };
 
-template <class Real>
+template <class Real, bool is_cut>
 struct RowsBackward {
   Rows<Real> rows;
   Real* field;
 
   KARPOS_INLINE void operator()(const Team& team, int task, std::byte* fast, std::byte* /*slow*/) const {
-    rows.backward(team, task, fast, field);
+    rows.template backward<is_cut>(team, {rows, task, fast}, field);
   }
 };
 

@@ -8,7 +8,7 @@
 
 namespace karpos {
 
-/// A uniform grid in space, and this rank's block of it.
+/// A uniform grid in space, and this rank's block of it. The origin and the spacing are in the input's order.
 struct Mesh {
   Block block;
   std::array<double, 3> origin{};  ///< Where point (0, 0, 0) is.

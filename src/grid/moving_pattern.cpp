@@ -11,10 +11,11 @@ struct Repeating {
   Vector<std::int64_t> stride{};
   double number = 0;
 
-  static Repeating of(const Field<double>& field, const Expression& expression) {
-    return {field.at(0, 0, 0),
-            {expression.varies_along(0) ? 1 : 0, expression.varies_along(1) ? field.row_stride : 0,
-             expression.varies_along(2) ? field.plane_stride : 0}};
+  static Repeating of(const Field<double>& field, const Block& block, const Expression& expression) {
+    const auto stride = [&](int axis, std::int64_t stored) {
+      return expression.varies_along(block.order[axis]) ? stored : 0;
+    };
+    return {field.at(0, 0, 0), {stride(0, 1), stride(1, field.row_stride), stride(2, field.plane_stride)}};
   }
 
   template <class T>
@@ -133,22 +134,13 @@ struct SpreadOut {
   }
 };
 
-/// The mesh with one point along each axis that the expression does not name.
-Mesh distinct_points(Mesh mesh, const Expression& expression) {
-  const std::array axes{&mesh.block.x, &mesh.block.y, &mesh.block.z};
-  for (int axis = 0; axis < 3; ++axis) {
-    if (!expression.varies_along(axis)) axes[axis]->count = std::min(axes[axis]->count, 1);
-  }
-  return mesh;
-}
-
 }  // namespace
 
 MovingPattern::MovingPattern(Node expression, const Mesh& mesh)
     : source_(std::move(expression)),
       mesh_(mesh),
       recipe_(Recipe::of(source_.expression())),
-      distinct_(distinct_points(mesh, source_.expression()).block.extent()),
+      distinct_(distinct_points(mesh.block, source_.expression()).extent()),
       has_overflowed_("pattern::has_overflowed") {
   if (!recipe_) return;
   whole_ = Field<double>("pattern::whole", Layout::of<double>(distinct_, 1));
@@ -156,7 +148,7 @@ MovingPattern::MovingPattern(Node expression, const Mesh& mesh)
     for (const Expression& part : recipe_->parts) {
       Field<double>& values = parts_.emplace_back();
       if (!part.varies_in_space()) continue;
-      const Mesh points = distinct_points(mesh, part);
+      const Mesh points{distinct_points(mesh.block, part), mesh.origin, mesh.spacing};
       values = Field<double>("pattern::part", Layout::of<double>(points.block.extent(), 1));
       Node named = source_;
       named.value = std::make_shared<const Expression>(part);
@@ -175,14 +167,14 @@ void MovingPattern::sample(double time, double scale, const Field<Real>& field, 
     for (std::size_t index = 0; index < parts_.size(); ++index) {
       const Expression& part = recipe_->parts[index];
       kernel.parts[index] = part.varies_in_space()
-                                ? Repeating::of(parts_[index], part)
+                                ? Repeating::of(parts_[index], mesh_.block, part)
                                 : Repeating{.number = part({.spacing = mesh_.spacing, .time = time})};
     }
     for_each_pack<double>("pattern::combine", distinct_, kernel);
     for_each_point(
         "pattern::spread", mesh_.block.extent(),
-        SpreadOut<Real>{Repeating::of(whole_, source_.expression()), scale, std::numeric_limits<Real>::max(),
-                        field, component, has_overflowed_.data()});
+        SpreadOut<Real>{Repeating::of(whole_, mesh_.block, source_.expression()), scale,
+                        std::numeric_limits<Real>::max(), field, component, has_overflowed_.data()});
     int has_overflowed = 0;
     Kokkos::deep_copy(has_overflowed, has_overflowed_);
     if (has_overflowed == 0) return;

@@ -34,7 +34,7 @@ struct BufferCopy {
   }
 };
 
-/// Points of a block, by local index, and how a buffer holds them.
+/// Points of a block, by local index in the input's order, and how a buffer holds them.
 struct Selection {
   Extent first, count, step{1, 1, 1};
   std::array<std::int64_t, 3> stride;
@@ -44,7 +44,7 @@ struct Selection {
 /// Copies into the field if the values are constant, and out of it if not. On a GPU they pass through
 /// `staging`.
 template <class Real, class Value>
-void copy(const Field<Real>& field, const Selection& selection, std::span<Value> values,
+void copy(const Field<Real>& field, const Block& block, const Selection& selection, std::span<Value> values,
           Buffer<double>& staging) {
   Value* buffer = values.data();
   if constexpr (on_gpu) {
@@ -53,27 +53,24 @@ void copy(const Field<Real>& field, const Selection& selection, std::span<Value>
     if (std::is_const_v<Value>) copy_bytes(staging.data(), values.data(), values.size_bytes());
   }
   const auto& [first, count, step, stride, first_component, components] = selection;
-  for_each_point("grid::transfer", count,
-                 BufferCopy<Real, Value>{field,
-                                         buffer,
-                                         {first[0], first[1], first[2]},
-                                         {step[0], step[1], step[2]},
-                                         {stride[0], stride[1], stride[2]},
-                                         first_component,
-                                         components});
+  const auto stored = [&](const auto& given) { return to_vector(block.stored(given)); };
+  for_each_point("grid::transfer", block.stored(count),
+                 BufferCopy<Real, Value>{field, buffer, stored(first), stored(step), stored(stride),
+                                         first_component, components});
   if constexpr (on_gpu && !std::is_const_v<Value>) copy_bytes(values.data(), buffer, values.size_bytes());
   Kokkos::fence();
 }
 
 Box owned_box(const Block& block) {
-  return {{block.z.begin, block.y.begin, block.x.begin}, {block.z.count, block.y.count, block.x.count}};
+  const Block own = block.as_given();
+  return {{own.z.begin, own.y.begin, own.x.begin}, {own.z.count, own.y.count, own.x.count}};
 }
 
 Selection select_piece(const Box& piece, const Block& block, const Interval& components) {
   Selection selection{.first_component = components.begin, .components = components.size()};
   std::int64_t stride = components.size();
   for (int axis = 0; axis < 3; ++axis) {
-    selection.first[axis] = static_cast<int>(piece.first[2 - axis]) - block[axis].begin;
+    selection.first[axis] = static_cast<int>(piece.first[2 - axis]) - block[block.stored_axis(axis)].begin;
     selection.count[axis] = static_cast<int>(piece.count[2 - axis]);
     selection.stride[axis] = stride;
     stride *= selection.count[axis];
@@ -123,7 +120,7 @@ struct Thinned {
 template <class Real>
 Thinned thin(const Field<Real>& field, int component, const Mesh& mesh, const std::array<bool, 3>& is_cut,
              int most_pixels, const Communicator& ranks) {
-  const Extent points = mesh.block.global_extent();
+  const Extent points = mesh.block.as_given().global_extent();
   Selection selection{.first_component = component};
   Extent pixels{};
   std::int64_t stride = 1, offset = 0;
@@ -132,7 +129,7 @@ Thinned thin(const Field<Real>& field, int component, const Mesh& mesh, const st
     const int start = is_cut[axis] ? points[axis] / 2 : 0;
     const int step = is_cut[axis] ? points[axis] : divide_up(points[axis], most_pixels);
     const auto shown_below = [&](int index) { return divide_up(std::max(index - start, 0), step); };
-    const Axis& own = mesh.block[axis];
+    const Axis& own = mesh.block[mesh.block.stored_axis(axis)];
     pixels[axis] = shown_below(points[axis]);
     selection.first[axis] = start + shown_below(own.begin) * step - own.begin;
     selection.count[axis] = shown_below(own.begin + own.count) - shown_below(own.begin);
@@ -144,7 +141,8 @@ Thinned thin(const Field<Real>& field, int component, const Mesh& mesh, const st
   std::vector<double> values(stride);
   Buffer<double> staging;
   if (on_gpu) staging = Buffer<double>("grid::staging", stride);  // what other ranks show stays zero
-  if (volume(selection.count) > 0) copy(field, selection, std::span(values).subspan(offset), staging);
+  if (volume(selection.count) > 0)
+    copy(field, mesh.block, selection, std::span(values).subspan(offset), staging);
   ranks.sum(values);
 
   return {values, pixels, selection.step};
@@ -152,14 +150,23 @@ Thinned thin(const Field<Real>& field, int component, const Mesh& mesh, const st
 
 }  // namespace
 
+Block distinct_points(Block block, const Expression& expression) {
+  const std::array axes{&block.x, &block.y, &block.z};
+  for (int axis = 0; axis < 3; ++axis) {
+    if (!expression.varies_along(block.order[axis])) axes[axis]->count = std::min(axes[axis]->count, 1);
+  }
+  return block;
+}
+
 template <class Real>
 Array as_array(const std::string& name, const Field<Real>& field, const Block& block,
                const Interval& components) {
   const auto copy_piece = [=, staging = std::make_shared<Buffer<double>>()](const Box& piece, auto values) {
-    copy(field, select_piece(piece, block, components), values, *staging);
+    copy(field, block, select_piece(piece, block, components), values, *staging);
   };
+  const Extent points = block.as_given().global_extent();
   Array array{.name = name,
-              .shape = {block.z.points, block.y.points, block.x.points},
+              .shape = {points[2], points[1], points[0]},
               .owned = owned_box(block),
               .is_single_precision = std::is_same_v<Real, float>,
               .get = copy_piece,
@@ -177,13 +184,8 @@ void sample(const Node& expression, double time, double scale, const Mesh& mesh,
             int component) {
   if (volume(mesh.block.extent()) == 0) return;
   const std::vector copies(Backend::threads(), expression.expression());
-  // One value serves a whole axis that the expression does not name.
-  Box distinct = owned_box(mesh.block);
-  for (int axis = 0; axis < 3; ++axis) {
-    if (!copies.front().varies_along(axis)) distinct.count[2 - axis] = 1;
-  }
   Buffer<double> staging;
-  for (const Box& piece : distinct.pieces()) {
+  for (const Box& piece : owned_box(distinct_points(mesh.block, copies.front())).pieces()) {
     const auto values = evaluate(copies, piece, mesh, time, scale);
     const auto bad = std::find_if_not(values.begin(), values.end(), [](double value) {
       return std::abs(value) <= static_cast<double>(std::numeric_limits<Real>::max());
@@ -196,17 +198,17 @@ void sample(const Node& expression, double time, double scale, const Mesh& mesh,
     Selection selection = select_piece(piece, mesh.block, {component, component + 1});
     for (int axis = 0; axis < 3; ++axis) {
       if (copies.front().varies_along(axis)) continue;
-      selection.count[axis] = mesh.block[axis].count;
+      selection.count[axis] = mesh.block[mesh.block.stored_axis(axis)].count;
       selection.stride[axis] = 0;
     }
-    copy(field, selection, std::span(values), staging);
+    copy(field, mesh.block, selection, std::span(values), staging);
   }
 }
 
 template <class Real>
 Picture middle_plane(const std::string& name, const Field<Real>& field, int component, const Mesh& mesh,
                      const Communicator& ranks) {
-  const Extent points = mesh.block.global_extent();
+  const Extent points = mesh.block.as_given().global_extent();
   const int normal = points[2] <= std::min(points[0], points[1]) ? 2 : points[1] <= points[0] ? 1 : 0;
   const int across = normal == 0 ? 1 : 0, up = normal == 2 ? 1 : 2;
 

@@ -22,6 +22,9 @@ Array as_array(const std::string& name, const Field<Real>& field, const Block& b
   return as_array(name, field, block, {0, field.components});
 }
 
+/// The block with one point along each axis that the expression does not name.
+Block distinct_points(Block block, const Expression& expression);
+
 /// Sets one component to `scale` times an expression of the input. A value that is not finite is
 /// refused on the rank that meets it, so call this inside `Communicator::together`.
 template <class Real>

@@ -1,5 +1,6 @@
 #include "parallel/block.hpp"
 
+#include <algorithm>
 #include <limits>
 
 #include "base/text.hpp"
@@ -30,15 +31,16 @@ Extent choose_parts(const Extent& points, int ranks) {
   return best;
 }
 
-Block cut_into(const Extent& parts, const Extent& points, const std::array<Edge, 3>& edges, int rank) {
+Block cut_into(const Extent& parts, const Extent& points, const std::array<Edge, 3>& edges, int rank,
+               const AxisOrder& order) {
   std::array<Axis, 3> axes;
   for (int axis = 0; axis < 3; ++axis) {
     const int part = rank % parts[axis];
     rank /= parts[axis];
     const auto share = Interval::share(points[axis], parts[axis], part);
-    axes[axis] = {points[axis], share.begin, share.size(), parts[axis], part, edges[axis]};
+    axes[axis] = {points[axis], share.begin, share.size(), parts[axis], part, edges[order[axis]]};
   }
-  return {axes[0], axes[1], axes[2]};
+  return {axes[0], axes[1], axes[2], order};
 }
 
 }  // namespace
@@ -48,12 +50,29 @@ int Axis::owner(int index) const {
   return index < larger * (size + 1) ? index / (size + 1) : (index - larger) / size;
 }
 
-Block Block::of(const Extent& points, const std::array<Edge, 3>& edges, int rank, int ranks) {
-  return cut_into(choose_parts(points, ranks), points, edges, rank);
+AxisOrder long_axes_first(const Extent& points) {
+  constexpr std::array long_enough{64, 16};
+  std::array order{0, 1, 2};
+  for (int place = 0; place < 2; ++place) {
+    const auto own = order.begin() + place, longest = std::ranges::max_element(
+                                                own, order.end(), {}, [&](int axis) { return points[axis]; });
+    if (points[*own] < long_enough[place] && points[*longest] >= 2 * points[*own])
+      std::rotate(own, longest, longest + 1);
+  }
+  return {order[0], order[1], order[2]};
 }
 
-Block Block::slab(const Extent& points, const std::array<Edge, 3>& edges, int rank, int ranks) {
-  return cut_into(points[1] > points[2] ? Extent{1, ranks, 1} : Extent{1, 1, ranks}, points, edges, rank);
+Block Block::of(const Extent& points, const std::array<Edge, 3>& edges, int rank, int ranks,
+                const AxisOrder& order) {
+  const Extent stored = Block{.order = order}.stored(points);
+  return cut_into(choose_parts(stored, ranks), stored, edges, rank, order);
+}
+
+Block Block::slab(const Extent& points, const std::array<Edge, 3>& edges, int rank, int ranks,
+                  const AxisOrder& order) {
+  const Extent stored = Block{.order = order}.stored(points);
+  return cut_into(stored[1] > stored[2] ? Extent{1, ranks, 1} : Extent{1, 1, ranks}, stored, edges, rank,
+                  order);
 }
 
 int Block::rank_at(int axis, int part) const {
@@ -63,8 +82,9 @@ int Block::rank_at(int axis, int part) const {
 }
 
 std::string Block::describe(std::int64_t index) const {
-  return text('(', index % x.points, ", ", index / x.points % y.points, ", ", index / x.points / y.points,
-              ')');
+  const Extent points = as_given().global_extent();
+  return text('(', index % points[0], ", ", index / points[0] % points[1], ", ",
+              index / points[0] / points[1], ')');
 }
 
 }  // namespace karpos

@@ -6,6 +6,7 @@
 
 #include "parallel/communicator.hpp"
 #include "parallel/loops.hpp"
+#include "parallel/vector.hpp"
 
 namespace karpos {
 
@@ -58,15 +59,52 @@ struct Axis {
   int owner(int index) const;
 };
 
-/// This rank's box of a Cartesian grid, for any number of ranks.
+/// For each axis in memory, the input's axis that it stands for.
+using AxisOrder = Vector<int>;
+
+inline constexpr AxisOrder given_order{0, 1, 2};
+
+/// Kernels want long rows, and many of them in a plane, so a short axis gives way to a much longer one.
+AxisOrder long_axes_first(const Extent& points);
+
+/// This rank's box of a Cartesian grid, for any number of ranks. Its x, y and z are the axes in memory, as
+/// fields and kernels know them. Files, expressions and messages keep to the input's.
 struct Block {
   Axis x, y, z;
+  AxisOrder order{0, 1, 2};
 
-  /// Cuts the grid so that the largest box, counted with its halo, is as small as can be.
-  static Block of(const Extent& points, const std::array<Edge, 3>& edges, int rank, int ranks);
+  /// Cuts the grid so that the largest box, counted with its halo, is as small as can be. The points and the
+  /// edges are in the input's order.
+  static Block of(const Extent& points, const std::array<Edge, 3>& edges, int rank, int ranks,
+                  const AxisOrder& order = given_order);
 
   /// Cuts y or z alone, whichever is longer, so that rows stay whole.
-  static Block slab(const Extent& points, const std::array<Edge, 3>& edges, int rank, int ranks);
+  static Block slab(const Extent& points, const std::array<Edge, 3>& edges, int rank, int ranks,
+                    const AxisOrder& order = given_order);
+
+  /// The axis in memory that stands for one of the input's.
+  KARPOS_INLINE int stored_axis(int given) const { return order.x == given ? 0 : order.y == given ? 1 : 2; }
+
+  /// Values for the input's axes, in the order of memory.
+  template <class Value>
+  std::array<Value, 3> stored(const std::array<Value, 3>& given) const {
+    return {given[order.x], given[order.y], given[order.z]};
+  }
+
+  /// Values for the axes in memory, in the input's order.
+  template <class Value>
+  KARPOS_INLINE Vector<Value> given(const Value& along_x, const Value& along_y, const Value& along_z) const {
+    const auto along = [&](int axis) {
+      return order.x == axis ? along_x : order.y == axis ? along_y : along_z;
+    };
+    return {along(0), along(1), along(2)};
+  }
+
+  /// The same box with its axes in the input's order.
+  Block as_given() const {
+    const auto axes = given(x, y, z);
+    return {axes.x, axes.y, axes.z};
+  }
 
   const Axis& operator[](int axis) const { return axis == 0 ? x : axis == 1 ? y : z; }
   Extent extent() const { return {x.count, y.count, z.count}; }
@@ -75,9 +113,11 @@ struct Block {
   /// The rank that differs from this one only in its part along `axis`.
   int rank_at(int axis, int part) const;
 
-  /// A point's place on the whole grid, x fastest, from its local indices.
+  /// A point's place on the whole grid, with the input's x fastest, from its local indices.
   KARPOS_INLINE std::int64_t global_index(int i, int j, int k) const {
-    return (std::int64_t{z.begin + k} * y.points + y.begin + j) * x.points + x.begin + i;
+    const auto at = given(x.begin + i, y.begin + j, z.begin + k),
+               points = given(x.points, y.points, z.points);
+    return (std::int64_t{at.z} * points.y + at.y) * points.x + at.x;
   }
 
   /// "(i, j, k)" for a place on the whole grid.

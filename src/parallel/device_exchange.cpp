@@ -1,13 +1,14 @@
 #include "parallel/device_exchange.hpp"
 
 #include "parallel/backend.hpp"
-#include "parallel/tally.hpp"
+#include "parallel/gpu_runtime.hpp"
+#include "parallel/indexed.hpp"
 
 namespace karpos {
 namespace {
 
 using Bytes = Kokkos::View<char*>;
-using PinnedBytes = Kokkos::View<char*, detail::PinnedSpace>;
+using PinnedBytes = Kokkos::View<char*, PinnedSpace>;
 
 /// Host memory that the device copies at full speed. It is slow to allocate, so all exchanges share it.
 char* staging_room(std::size_t bytes) {

@@ -24,4 +24,15 @@ using DeviceProperties = hipDeviceProp_t;
 inline auto device_stream() { return Device().hip_stream(); }
 #endif
 
+/// Host memory that kernels can write to.
+#if defined(KOKKOS_ENABLE_CUDA)
+using PinnedSpace = Kokkos::CudaHostPinnedSpace;
+#elif defined(KOKKOS_ENABLE_HIP) && KOKKOS_VERSION < 40000
+using PinnedSpace = Kokkos::Experimental::HIPHostPinnedSpace;
+#elif defined(KOKKOS_ENABLE_HIP)
+using PinnedSpace = Kokkos::HIPHostPinnedSpace;
+#else
+using PinnedSpace = Kokkos::HostSpace;
+#endif
+
 }  // namespace karpos

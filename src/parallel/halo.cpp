@@ -23,7 +23,9 @@ struct CopyLayers {
   Kokkos::View<const int*> from, to;
   int line_length;
 
-  KARPOS_INLINE void operator()(int i, int line, int run) const {
+  /// Runs of one value go in the first place, where a CPU's loop is.
+  KARPOS_INLINE void operator()(int first, int line, int last) const {
+    const int i = line_length == 1 ? last : first, run = line_length == 1 ? first : last;
     const std::int64_t within = std::int64_t{line} * line_length + i;
     for (std::size_t move = 0; move < from.size(); ++move) {
       target.start[run * target.run_stride + to(move) * target.layer_stride + within] =
@@ -115,7 +117,8 @@ void Halo<Real>::exchange(const Field<Real>& field, const std::function<void()>&
   for (const Plan& plan : plans_) {
     const auto copy = [&](const char* label, Layers<Real> source, Layers<Real> target, const Moves& moves) {
       if (moves.from.size() == 0) return;
-      for_each_point(label, plan.shape,
+      const auto [length, lines, runs] = plan.shape;
+      for_each_point(label, length == 1 ? Extent{runs, lines, 1} : plan.shape,
                      CopyLayers<Real>{source, target, moves.from, moves.to, plan.shape[0]});
     };
     const auto buffer = [&](const Kokkos::View<Real*>& values) {

@@ -44,32 +44,47 @@ class Divisor {
   std::uint64_t inverse_;
 };
 
-/// Numbers the points of a box for a GPU's threads. Where the box is large enough they go in patches of
-/// 32 by 4, so that a warp starts at a row's start and the warps of a block share their neighbours' rows.
+/// Numbers the work on a box. On a CPU an item is a stretch of a row. On a GPU it is a point, and where the
+/// box is large enough they go in patches of 32 by 4, so that a warp starts at a row's start and the warps of
+/// a block share their neighbours' rows.
 class Patches {
  public:
   explicit Patches(const Extent& extent)
       : length_(extent[0]),
         rows_(extent[1]),
-        x_bits_(extent[0] >= 32 ? 5 : 0),
-        y_bits_(extent[0] >= 32 && extent[1] >= 4 ? 2 : 0),
-        across_(divide_up(length_, 1 << x_bits_)),
+        x_bits_(on_gpu && extent[0] >= 32 ? 5 : 0),
+        y_bits_(x_bits_ > 0 && extent[1] >= 4 ? 2 : 0),
+        across_(divide_up(length_, stretch << x_bits_)),
         down_(divide_up(rows_, 1 << y_bits_)),
-        items_(volume({round_up(length_, 1 << x_bits_), round_up(rows_, 1 << y_bits_), extent[2]})) {}
+        items_(volume(
+            {divide_up(length_, stretch << x_bits_) << x_bits_, round_up(rows_, 1 << y_bits_), extent[2]})) {}
 
   KARPOS_INLINE std::int64_t items() const { return items_; }
 
-  /// Returns false for an item that lies past the box's edge.
+  /// Finds an item's first point. Returns false if that lies past the box's edge.
   KARPOS_INLINE bool locate(std::int64_t item, int& i, int& j, int& k) const {
     const auto low = static_cast<int>(item);
     item >>= x_bits_ + y_bits_;
-    i = across_.split(item) << x_bits_ | (low & ((1 << x_bits_) - 1));
+    i = (across_.split(item) << x_bits_ | (low & ((1 << x_bits_) - 1))) * stretch;
     j = down_.split(item) << y_bits_ | (low >> x_bits_ & ((1 << y_bits_) - 1));
     k = static_cast<int>(item);
     return i < length_ && j < rows_;
   }
 
+  /// Where the item that starts at `i` ends.
+  KARPOS_INLINE int end_of(int i) const { return on_gpu ? i + 1 : min(i + stretch, length_); }
+
+  /// Calls `body(i, j, k)` at every `stride`-th point of an item.
+  template <int stride = 1, class Body>
+  KARPOS_INLINE void visit(std::int64_t item, const Body& body) const {
+    if (int i = 0, j = 0, k = 0; locate(item, i, j, k)) {
+      for (const int end = end_of(i); i < end; i += stride) body(i, j, k);
+    }
+  }
+
  private:
+  static constexpr int stretch = on_gpu ? 1 : 4096;
+
   int length_, rows_, x_bits_, y_bits_;
   Divisor across_, down_;
   std::int64_t items_;
@@ -77,32 +92,23 @@ class Patches {
 
 namespace detail {
 
-/// A GPU thread takes one point, and a CPU thread whole rows.
 template <class Body, int stride>
 struct BoxLoop {
   Body body;
-  int length, rows;
   Patches patches;
 
-  KARPOS_INLINE void operator()(std::int64_t item) const {
-    if constexpr (on_gpu) {
-      if (int i = 0, j = 0, k = 0; patches.locate(item, i, j, k)) body(i, j, k);
-    } else {
-      const auto j = static_cast<int>(item % rows), k = static_cast<int>(item / rows);
-      for (int i = 0; i < length; i += stride) body(i, j, k);
-    }
-  }
+  KARPOS_INLINE void operator()(std::int64_t item) const { patches.visit<stride>(item, body); }
 };
 
 template <int stride, int resident, class Body>
 void launch_box(const std::string& label, const Extent& extent, const Body& body) {
   if (volume(extent) == 0) return;
   const Patches patches(extent);
-  const std::int64_t items = on_gpu ? patches.items() : volume(extent) / extent[0];
   using Bounded =
       Kokkos::RangePolicy<Device, Kokkos::IndexType<std::int64_t>, Kokkos::LaunchBounds<128, resident>>;
-  Kokkos::parallel_for(label, light_launch(std::conditional_t<resident == 0, Range, Bounded>(0, items)),
-                       BoxLoop<Body, stride>{body, extent[0], extent[1], patches});
+  Kokkos::parallel_for(label,
+                       light_launch(std::conditional_t<resident == 0, Range, Bounded>(0, patches.items())),
+                       BoxLoop<Body, stride>{body, patches});
 }
 
 }  // namespace detail

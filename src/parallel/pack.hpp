@@ -70,17 +70,6 @@ KARPOS_INLINE T inverse_sqrt(T a) {
 #endif
 }
 
-/// The exactly rounded square root of floats from 1e-30 to 1e30. A GPU saves the tests for all the rest.
-template <class T>
-KARPOS_INLINE T ordinary_sqrt(T a) {
-#if defined(__CUDA_ARCH__)
-  const float inverse = inverse_sqrt(a), root = a * inverse;
-  return fma(fma(-root, root, a), 0.5F * inverse, root);
-#else
-  return sqrt(a);
-#endif
-}
-
 /// The same bits under another type of equal size.
 template <class To, class From>
 KARPOS_INLINE To same_bits(const From& from) {

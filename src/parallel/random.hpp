@@ -5,6 +5,7 @@
 // are used, so every processor with fused multiply-add, CPU or GPU, gives the same bits.
 #include <cstdint>
 
+#include "parallel/ordinary.hpp"
 #include "parallel/vector.hpp"
 
 namespace karpos {

@@ -42,33 +42,23 @@ KARPOS_INLINE void keep_lowest(std::int64_t& lowest, std::int64_t index) {
 
 namespace detail {
 
-/// Adds up a run of points in order: a stretch of a row on a CPU. On a GPU, where neighbouring threads should
-/// read neighbouring values, the runs take the points in turn.
+/// Adds up a run of points in order: one item on a CPU. On a GPU, where neighbouring threads should read
+/// neighbouring values, the runs take the items in turn.
 template <int count, class Terms>
 struct SumRun {
-  static constexpr int stretch = 4096, most_gpu_runs = 1 << 17;
   Terms terms;
-  int length, rows;
   Patches patches;
   std::int64_t runs;
   double* partial;
 
   KARPOS_INLINE void operator()(std::int64_t run) const {
     double sums[count] = {};
-    const auto add = [&](int i, int j, int k) KARPOS_INLINED {
-      const Kokkos::Array<double, count> values = terms(i, j, k);
-      KARPOS_UNROLL
-      for (int index = 0; index < count; ++index) sums[index] += values[index];
-    };
-    if constexpr (on_gpu) {
-      for (std::int64_t item = run; item < patches.items(); item += runs) {
-        if (int i = 0, j = 0, k = 0; patches.locate(item, i, j, k)) add(i, j, k);
-      }
-    } else {
-      const int stretches = divide_up(length, int{stretch}),
-                first = static_cast<int>(run % stretches) * stretch;
-      const auto j = static_cast<int>(run / stretches % rows), k = static_cast<int>(run / stretches / rows);
-      for (int i = first, end = min(first + stretch, length); i < end; ++i) add(i, j, k);
+    for (std::int64_t item = run; item < patches.items(); item += runs) {
+      patches.visit(item, [&](int i, int j, int k) KARPOS_INLINED {
+        const Kokkos::Array<double, count> values = terms(i, j, k);
+        KARPOS_UNROLL
+        for (int index = 0; index < count; ++index) sums[index] += values[index];
+      });
     }
     for (int index = 0; index < count; ++index) partial[run * count + index] = sums[index];
   }
@@ -83,14 +73,11 @@ void add_runs(const Kokkos::View<double*>& partial, std::span<double> sums);
 template <int count, class Terms>
 std::array<double, count> sum_over_box(const std::string& label, const Extent& extent,
                                        const Communicator& ranks, const Terms& terms) {
-  using Kernel = detail::SumRun<count, Terms>;
   const Patches patches(extent);
-  const std::int64_t runs = on_gpu
-                                ? std::min<std::int64_t>(patches.items(), Kernel::most_gpu_runs)
-                                : volume({divide_up(extent[0], int{Kernel::stretch}), extent[1], extent[2]});
+  const std::int64_t runs = on_gpu ? std::min<std::int64_t>(patches.items(), 1 << 17) : patches.items();
   const Kokkos::View<double*> partial(Kokkos::view_alloc(Kokkos::WithoutInitializing, label), count * runs);
   Kokkos::parallel_for(label, light_launch(Range(0, runs)),
-                       Kernel{terms, extent[0], extent[1], patches, runs, partial.data()});
+                       detail::SumRun<count, Terms>{terms, patches, runs, partial.data()});
   std::array<double, count> sums{};
   detail::add_runs(partial, sums);
   ranks.sum(sums);

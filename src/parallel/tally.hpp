@@ -1,21 +1,11 @@
 #pragma once
 
+#include "parallel/gpu_runtime.hpp"
 #include "parallel/indexed.hpp"
 #include "parallel/warp.hpp"
 
 namespace karpos {
 namespace detail {
-
-/// Host memory that kernels can write to.
-#if defined(KOKKOS_ENABLE_CUDA)
-using PinnedSpace = Kokkos::CudaHostPinnedSpace;
-#elif defined(KOKKOS_ENABLE_HIP) && KOKKOS_VERSION < 40000
-using PinnedSpace = Kokkos::Experimental::HIPHostPinnedSpace;
-#elif defined(KOKKOS_ENABLE_HIP)
-using PinnedSpace = Kokkos::HIPHostPinnedSpace;
-#else
-using PinnedSpace = Kokkos::HostSpace;
-#endif
 
 /// A warp adds up its share of the indices: a stretch on a CPU, and every so many on a GPU.
 template <int terms, class Body>
@@ -71,7 +61,7 @@ class Tally {
   Communicator ranks_;
   int most_warps_, used_warps_ = 0;
   Buffer<double> partial_;
-  Kokkos::View<double*, detail::PinnedSpace> totals_;
+  Kokkos::View<double*, PinnedSpace> totals_;
 };
 
 }  // namespace karpos

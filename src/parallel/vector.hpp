@@ -44,7 +44,8 @@ struct Vector {
   }
 };
 
-inline Vector<double> to_vector(const std::array<double, 3>& values) {
+template <class T = double>
+Vector<T> to_vector(const std::array<T, 3>& values) {
   return {values[0], values[1], values[2]};
 }
 

@@ -90,12 +90,13 @@ TEST_F(GaugeFields, DamagedHeadersAreReadOrRefused) {
 TEST_F(GaugeFields, TheHeatBathFindsThePlaquetteAtStrongAndAtWeakCoupling) {
   // At beta = 1 it is beta / 18 + beta^2 / 216, to 1e-4.
   for (const auto& [beta, expected] : {std::pair{1.0, 0.0602}, {5.7, 0.549}}) {
+    const int samples = beta < 2 ? 60 : 720;  // at 5.7 the mean of 60 scatters by 0.0024
     run_lattice(text("gauge: {extents: [6, 6, 6, 6], heatbath: {beta: ", beta,
-                     ", thermalization: 100, overrelaxation: 1}}"));
+                     ", thermalization: ", 40 + samples, ", overrelaxation: 1}}"));
     const auto rows = read_rows(folder / "series.csv");
     double sum = 0;
-    for (const auto& row : std::span(rows).last(60)) sum += row[3];
-    EXPECT_NEAR(sum / 60, expected, beta < 2 ? 0.001 : 0.005);
+    for (const auto& row : std::span(rows).last(samples)) sum += row[3];
+    EXPECT_NEAR(sum / samples, expected, beta < 2 ? 0.001 : 0.005);
   }
 }
 

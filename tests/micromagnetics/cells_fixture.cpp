@@ -47,9 +47,10 @@ Inspection::Inspection(const Settings& set, const std::string& yaml) {
     const Shape& shape = array.shape;
     if (shape.size() < 4) continue;
     auto& whole = fields[array.name] = std::vector<double>(Box{{}, shape}.size());
-    for (const Box& piece : array.owned.pieces(3 * shape[2] * array.owned.count[1]))
-      array.get(piece, std::span(whole).subspan((piece.first[0] * shape[1] + piece.first[1]) * shape[2] * 3,
-                                                piece.size()));
+    for (const Box& piece : array.owned.pieces(3 * array.owned.count[2]))
+      array.get(piece, std::span(whole).subspan(
+                           ((piece.first[0] * shape[1] + piece.first[1]) * shape[2] + piece.first[2]) * 3,
+                           piece.size()));
     ranks().sum(whole);
   }
 }

@@ -70,7 +70,7 @@ void compare_with_direct_sum(const Block& block, bool is_weighted, const TeamLim
   // A dozen points stand for all, as each depends on every wave.
   for (std::int64_t place = volume(own) - 1; place >= 0; place -= volume(own) / 12 + 1) {
     const Extent to = global(place);
-    std::array<double, 3> sum{};
+    std::array<long double, 3> sum{};  // a running sum in double would round more than the transforms do
     for (std::int64_t source = 0; source < volume(whole); ++source) {
       const Extent from = index_in(whole, source);
       for (int component = 0; component < 6; ++component) {
@@ -78,13 +78,14 @@ void compare_with_direct_sum(const Block& block, bool is_weighted, const TeamLim
         const double entry =
             random_tensor(block, component, {to[0] - from[0], to[1] - from[1], to[2] - from[2]}) *
             (is_weighted ? value_at(from, 3) : 1);
-        sum[a] += entry * value_at(from, b);
-        if (a != b) sum[b] += entry * value_at(from, a);
+        sum[a] += static_cast<long double>(entry * value_at(from, b));
+        if (a != b) sum[b] += static_cast<long double>(entry * value_at(from, a));
       }
     }
     const double tolerance = 40 * std::numeric_limits<Real>::epsilon() * std::sqrt(volume(whole));
-    EXPECT_THAT(std::span(values).subspan(3 * place, 3),
-                testing::Pointwise(testing::DoubleNear(tolerance), sum));
+    EXPECT_THAT(
+        std::span(values).subspan(3 * place, 3),
+        testing::Pointwise(testing::DoubleNear(tolerance), std::vector<double>(sum.begin(), sum.end())));
   }
 }
 
@@ -114,8 +115,14 @@ TEST(ConvolutionParallel, MatchesADirectSumOnAnyMesh) {
 
 TEST(ConvolutionParallel, TakesLinesTooLongForScratchAndLargePrimes) {
   Dice dice(71);
-  for (const Extent& points :
-       {Extent{6007, 2, 1}, {2, 2048, 1}, {1, 4099, 1}, {2, 1, 1031}, {127, 3, 13}, {3, 50, 45}})
+  for (const Extent& points : {Extent{6007, 2, 1},
+                               {20011, 1, 1},
+                               {9000, 3, 2},
+                               {2, 2048, 1},
+                               {1, 4099, 1},
+                               {2, 1, 1031},
+                               {127, 3, 13},
+                               {3, 50, 45}})
     compare_shape(dice, points, {});
 }
 

@@ -51,12 +51,13 @@ TEST(Block, FoldsByItsEdge) {
 TEST(Patches, NumberEachPointOnce) {
   Dice dice(21);
   for (int trial = 0; trial < 60; ++trial) {
-    const Extent extent{dice.between(1, 100), dice.between(1, 10), dice.between(1, 4)};
+    const Extent extent{dice.between(1, dice.coin() ? 100 : 9000), dice.between(1, 10), dice.between(1, 4)};
     const Patches patches(extent);
     std::vector<int> visits(volume(extent));
     for (std::int64_t item = 0; item < patches.items(); ++item) {
-      if (int i = 0, j = 0, k = 0; patches.locate(item, i, j, k))
-        ++visits.at(i + extent[0] * (j + extent[1] * k));
+      int i = 0, j = 0, k = 0;
+      if (!patches.locate(item, i, j, k)) continue;
+      for (const int end = patches.end_of(i); i < end; ++i) ++visits.at(i + extent[0] * (j + extent[1] * k));
     }
     EXPECT_THAT(visits, testing::Each(1));
   }

@@ -11,13 +11,15 @@ template <int D>
 struct Paint {
   Flow<D> flow;
   Kokkos::View<const PaintedState*> states;
-  int begin[3];
+  Block nodes;
   double origin[3], spacing[3];
 
   KARPOS_INLINE bool is_member(const PaintedState& state, const Cursor<D, double>& cell) const {
+    const auto indices = nodes.given(nodes.x.begin + cell.index[0], nodes.y.begin + cell.index[1],
+                                     nodes.z.begin + cell.index[2]);
     double squared = 0;
     for (int axis = 0; axis < D; ++axis) {
-      const int index = begin[axis] + cell.index[axis];
+      const int index = indices[axis];
       if (index < state.first[axis] || index > state.last[axis]) return false;
       const double distance =
           ((origin[axis] + spacing[axis] * index) + (origin[axis] + spacing[axis] * (index + 1))) / 2 -

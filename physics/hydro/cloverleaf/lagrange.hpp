@@ -4,6 +4,7 @@
 // Volumes are in units of one cell. Oddities that change the reference's answer are kept, and marked.
 #include "hydro/gas.hpp"
 #include "hydro/limit.hpp"
+#include "parallel/ordinary.hpp"
 
 namespace karpos::hydro::cloverleaf {
 
@@ -67,15 +68,16 @@ struct Viscosity {
     const auto is_compressed = compression < Lanes(-1e-13) * largest;
     // q = 2 rho (l lambda)^2, with lambda the strain rate along the pressure gradient and l the cell's length
     // there.
-    const Lanes ratio = strain / (max(gradient_squared, tiny) * steepest);
+    const Lanes ratio = ordinary_quotient(strain, max(gradient_squared, tiny) * steepest);
     const Lanes q_over_density =
         select(strain <= zero && is_compressed, Lanes(2) * floored_squared * ratio * ratio, zero);
     const Lanes density = cell[flow.density], energy = cell[flow.energy];
 
-    const Lanes speed = sqrt(gas.sound_speed_squared(gas.pressure(energy)) + Lanes(2) * q_over_density);
+    const Lanes speed = ordinary_sqrt(
+        max(gas.sound_speed_squared(gas.pressure(energy)) + Lanes(2) * q_over_density, tiny * tiny));
     const Lanes slowest(D == 2 ? 0.5e-16 : 0.25e-5);
     CellLimit limit{zero, zero};
-    limit.include(Lanes(inverse_safety.sound * inverse_shortest) * max(speed, tiny), Cause::sound);
+    limit.include(Lanes(inverse_safety.sound * inverse_shortest) * speed, Cause::sound);
     for_constant<D>([&](auto axis) KARPOS_INLINED {
       constexpr int d = decltype(axis)::value;
       const Lanes fastest = max(abs(face_mean<d>(cell, flow.velocity[d])),
@@ -107,9 +109,9 @@ struct Predict {
                    across_cell<decltype(axis)::value>(cell, flow.velocity[axis]);
     });
     const Lanes internal = cell[flow.density] * cell[flow.energy], q = cell[viscosity];
-    cell.set(
-        stress,
-        gas.pressure((internal - (gas.pressure(internal) + q) * expansion) / (Lanes(1) + expansion)) + q);
+    cell.set(stress, gas.pressure(ordinary_quotient(internal - (gas.pressure(internal) + q) * expansion,
+                                                    Lanes(1) + expansion)) +
+                         q);
   }
 };
 
@@ -121,7 +123,7 @@ struct Accelerate {
   double inverse_spacing[3], dt;
 
   KARPOS_INLINE void operator()(const Cursor<D>& node) const {
-    const Lanes impulse = Lanes(dt) / node.template mean_over_corners<D, -1>(flow.density);
+    const Lanes impulse = ordinary_quotient(Lanes(dt), node.template mean_over_corners<D, -1>(flow.density));
     Lanes velocity[D];
     for_constant<D>([&](auto axis) KARPOS_INLINED {
       constexpr int d = decltype(axis)::value;
@@ -139,6 +141,7 @@ struct Correct {
   Flow<D> flow, moved;
   Slab stress, swept[D];
   double inverse_spacing[3], dt;
+  double skew[3];  ///< Along the input's z, 1 if its x is the next axis in memory and -1 if not. Else 0.
 
   KARPOS_INLINE void operator()(const Cursor<D>& cell) const {
     Lanes expansion(0), lower[D];
@@ -151,12 +154,15 @@ struct Correct {
       lower[d] = volume(cell);
       expansion += volume(cell.moved(d, 1)) - lower[d];
       // Oddity: for the remap along z, the old velocity of one corner stands in for another's.
-      if constexpr (d == 2)
+      if (D == 3 && skew[d] != 0) {
         lower[d] +=
-            scale * Lanes(0.25) * (cell.moved(0, 1)[flow.velocity[d]] - cell.moved(1, 1)[flow.velocity[d]]);
+            scale * Lanes(0.25 * skew[d]) *
+            (cell.moved((d + 1) % 3, 1)[flow.velocity[d]] - cell.moved((d + 2) % 3, 1)[flow.velocity[d]]);
+      }
     });
-    const Lanes density = cell[flow.density], energy = cell[flow.energy] - cell[stress] * expansion / density;
-    cell.set(moved.density, density / (Lanes(1) + expansion));
+    const Lanes density = cell[flow.density],
+                energy = cell[flow.energy] - ordinary_quotient(cell[stress] * expansion, density);
+    cell.set(moved.density, ordinary_quotient(density, Lanes(1) + expansion));
     cell.set(moved.energy, energy);
     for_constant<D>([&](auto axis) KARPOS_INLINED { cell.set(swept[axis], lower[axis]); });
   }

@@ -23,7 +23,7 @@ struct StepConstants {
   double inverse_spacing[3];
 };
 
-/// The passes of one step for one tile. Odd steps sweep the axes in `ascending` order.
+/// The passes of one step for one tile. Odd steps sweep the input's axes in `ascending` order.
 template <int D>
 Plan<D> plan_step(const Region& tile, const Workspace<D>& space, const StepConstants& constants,
                   bool ascending);

@@ -24,8 +24,8 @@ struct Upwind {
   KARPOS_INLINE Lanes carried(Lanes share) const { return donor + (Lanes(1) - share) * slope; }
 };
 
-/// What one sweep reads and writes. `ascending` is the order of this step's sweeps.
-template <int D, int axis, bool ascending>
+/// What one sweep reads and writes. `to_come` has a bit for each axis that is still to be swept.
+template <int D, int axis, int to_come>
 struct Sweep {
   Flow<D> before, after;
   Slab swept[D], mass_flux;
@@ -35,8 +35,7 @@ struct Sweep {
   KARPOS_INLINE Lanes volume_after(const Cursor<D>& cell) const {
     Lanes volume(1);
     for_constant<D>([&](auto other) KARPOS_INLINED {
-      if (ascending ? other > axis : other < axis)
-        volume += cell.moved(other, 1)[swept[other]] - cell[swept[other]];
+      if ((to_come >> other & 1) != 0) volume += cell.moved(other, 1)[swept[other]] - cell[swept[other]];
     });
     return volume;
   }
@@ -51,8 +50,8 @@ struct Sweep {
   }
 };
 
-template <int D, int axis, bool ascending>
-struct RemapCells : Sweep<D, axis, ascending> {
+template <int D, int axis, int to_come>
+struct RemapCells : Sweep<D, axis, to_come> {
   KARPOS_INLINE void operator()(const Cursor<D>& cell) const {
     Lanes density[5], energy[5], volume[3], mass_through[2], energy_through[2];
     this->load_line(cell, this->before.density, density);
@@ -63,7 +62,7 @@ struct RemapCells : Sweep<D, axis, ascending> {
       const Lanes crossing = cell.moved(axis, face)[this->swept[axis]];
       const auto is_forward = crossing > Lanes(0);
       const Lanes donor = select(is_forward, density[face + 1], density[face + 2]);
-      const Lanes inverse_mass = Lanes(1) / (donor * select(is_forward, volume[face], volume[face + 1]));
+      const Lanes inverse_mass = ordinary_inverse(donor * select(is_forward, volume[face], volume[face + 1]));
       const Lanes courant = abs(crossing) * donor * inverse_mass;
       mass_through[face] = crossing * Upwind(density + face, is_forward, courant).carried(courant);
       energy_through[face] =
@@ -71,15 +70,16 @@ struct RemapCells : Sweep<D, axis, ascending> {
           Upwind(energy + face, is_forward, courant).carried(abs(mass_through[face]) * inverse_mass);
     });
     const Lanes old_mass = density[2] * volume[1], mass = old_mass + (mass_through[0] - mass_through[1]);
-    const Lanes new_density = mass / this->volume_after(cell);
+    const Lanes new_density = to_come == 0 ? mass : ordinary_quotient(mass, this->volume_after(cell));
     cell.set(this->after.density, new_density);
-    cell.set(this->after.energy, (energy[2] * old_mass + (energy_through[0] - energy_through[1])) / mass);
+    cell.set(this->after.energy,
+             ordinary_quotient(energy[2] * old_mass + (energy_through[0] - energy_through[1]), mass));
     cell.set(this->mass_flux, mass_through[0]);
   }
 };
 
-template <int D, int axis, bool ascending>
-struct RemapNodes : Sweep<D, axis, ascending> {
+template <int D, int axis, int to_come>
+struct RemapNodes : Sweep<D, axis, to_come> {
   KARPOS_INLINE void operator()(const Cursor<D>& node) const {
     // Sums over the cells that touch the line of nodes. The factor that would make them means cancels.
     Lanes cell_mass[4], face_flux[5], link[4], old_mass[3];
@@ -102,9 +102,11 @@ struct RemapNodes : Sweep<D, axis, ascending> {
     });
 
     const auto lower_forward = link[1] >= Lanes(0), upper_forward = link[2] >= Lanes(0);
-    const Lanes lower_courant = abs(link[1]) / select(lower_forward, old_mass[0], old_mass[1]);
-    const Lanes upper_courant = abs(link[2]) / select(upper_forward, old_mass[1], old_mass[2]);
-    const Lanes inverse_mass = Lanes(1) / (cell_mass[1] + cell_mass[2]);
+    const Lanes lower_courant =
+        ordinary_quotient(abs(link[1]), select(lower_forward, old_mass[0], old_mass[1]));
+    const Lanes upper_courant =
+        ordinary_quotient(abs(link[2]), select(upper_forward, old_mass[1], old_mass[2]));
+    const Lanes inverse_mass = ordinary_inverse(cell_mass[1] + cell_mass[2]);
     Lanes velocity[D];
     for_constant<D>([&](auto component) KARPOS_INLINED {
       Lanes line[5];

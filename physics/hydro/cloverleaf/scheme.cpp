@@ -14,18 +14,18 @@ namespace {
 Block node_block(const Problem& problem, int rank, int ranks) {
   const auto& cells = problem.cells;
   return Block::of({cells[0] + 1, cells[1] + 1, problem.dimensions == 3 ? cells[2] + 1 : 1},
-                   {Edge::open, Edge::open, Edge::open}, rank, ranks);
+                   {Edge::open, Edge::open, Edge::open}, rank, ranks, long_axes_first(cells));
 }
 
 Block cell_block(const Block& nodes, const Problem& problem) {
   const auto clipped = [&](int axis) {
     Axis cells = nodes[axis];
-    cells.points = problem.cells[axis];
+    cells.points = problem.cells[nodes.order[axis]];
     cells.begin = std::min(cells.begin, cells.points);
     cells.count = std::min(cells.count, cells.points - cells.begin);
     return cells;
   };
-  return {clipped(0), clipped(1), clipped(2)};
+  return {clipped(0), clipped(1), clipped(2), nodes.order};
 }
 
 Layout layout_of(const Block& nodes, int dimensions, int components) {
@@ -57,12 +57,13 @@ class Staggered final : public Scheme {
         Viscosity<D>{.viscosity = Slab::of<D>(work_, 0),
                      .gas = {problem.gamma},
                      .inverse_safety = {1 / controls.sound, 1 / controls.flow, 1 / controls.divergence}};
+    const Triple spacing = nodes_.stored(problem.spacing);
     for (int axis = 0; axis < D; ++axis) {
-      viscosity_.spacing[axis] = problem.spacing[axis];
-      viscosity_.inverse_spacing[axis] = 1 / problem.spacing[axis];
-      viscosity_.inverse_shortest = std::max(viscosity_.inverse_shortest, 1 / problem.spacing[axis]);
+      viscosity_.spacing[axis] = spacing[axis];
+      viscosity_.inverse_spacing[axis] = 1 / spacing[axis];
+      viscosity_.inverse_shortest = std::max(viscosity_.inverse_shortest, 1 / spacing[axis]);
     }
-    const Walls<D> walls{problem.cells};
+    const Walls<D> walls{cells_.block.global_extent()};
     for (int which = 0; which < 2; ++which) {
       Ghosts<D>& ghosts = ghosts_.emplace_back(stored_region(nodes_, work_), nodes_);
       walls.reflect_thermodynamics(ghosts, flow(which));
@@ -77,9 +78,9 @@ class Staggered final : public Scheme {
       const auto& [x, y, z] = problem_.origin;
       const auto& [dx, dy, dz] = problem_.spacing;
       for_each_cell<D>("hydro::paint", Region::of(nodes_),
-                       Paint<D>{flow(now_),
+                       Paint<D>{flow(now_, given_order),
                                 to_device("hydro::states", painted_states(*states, problem_)),
-                                {nodes_.x.begin, nodes_.y.begin, nodes_.z.begin},
+                                nodes_,
                                 {x, y, z},
                                 {dx, dy, dz}});
       return;
@@ -146,7 +147,7 @@ class Staggered final : public Scheme {
 
   const Field<double>& primitives(const Region& region) override {
     const Field<double>& spare = fields_[1 - now_];
-    Primitives<D> kernel{.flow = flow(now_), .gas = viscosity_.gas};
+    Primitives<D> kernel{.flow = flow(now_, given_order), .gas = viscosity_.gas};
     for (int component = 0; component < D + 2; ++component)
       kernel.result[component] = Slab::of<D>(spare, component);
     for_each_cell<D>("hydro::primitives", region, kernel);
@@ -159,9 +160,12 @@ class Staggered final : public Scheme {
   /// The stress, the swept volumes and mass fluxes, and each stage but the last one's velocity.
   static constexpr int rings = 1 + 2 * D + (D + 1) * (D + 2) - D;
 
-  Flow<D> flow(int which) const {
+  /// The fields keep the velocities in the input's order, and a step sees them in that of memory.
+  Flow<D> flow(int which) const { return flow(which, nodes_.order); }
+
+  Flow<D> flow(int which, const AxisOrder& order) const {
     Flow<D> slabs{Slab::of<D>(fields_[which], 0), Slab::of<D>(fields_[which], 1)};
-    for (int axis = 0; axis < D; ++axis) slabs.velocity[axis] = Slab::of<D>(fields_[which], 2 + axis);
+    for (int axis = 0; axis < D; ++axis) slabs.velocity[axis] = Slab::of<D>(fields_[which], 2 + order[axis]);
     return slabs;
   }
 

@@ -6,17 +6,13 @@
 
 namespace karpos::hydro::godunov {
 
-/// The rule of a wall for a component of the conserved or primitive variables; none for another side.
-inline GhostRule::Side wall_rule(const Boundary& side, int axis, int component) {
-  if (side.kind != Boundary::Kind::wall) return {};
-  return {GhostRule::Side::Kind::mirror, component == axis + 1 ? -1.0 : 1.0};
-}
-
-/// The rule of any side for a conserved variable or a tracer. Periodic ghosts come from the halo.
+/// The rule of a side for a conserved variable or a tracer. Periodic ghosts come from the halo.
 template <int D>
 GhostRule::Side state_rule(const Boundary& side, int axis, int component, const IdealGas& gas) {
   if (side.kind == Boundary::Kind::outflow) return {GhostRule::Side::Kind::nearest};
-  if (side.kind != Boundary::Kind::inflow) return wall_rule(side, axis, component);
+  if (side.kind == Boundary::Kind::wall)
+    return {GhostRule::Side::Kind::mirror, component == axis + 1 ? -1.0 : 1.0};
+  if (side.kind == Boundary::Kind::periodic) return {};
   Variables<D, double> inflow{{side.density}};
   std::copy_n(side.velocity.begin(), D, &inflow[1]);
   inflow[D + 1] = side.pressure;

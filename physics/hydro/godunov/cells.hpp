@@ -1,7 +1,7 @@
 #pragma once
 
 // Kernels of the Godunov scheme that look at one cell: its limit, the start, and what is measured.
-#include "hydro/godunov/passes.hpp"
+#include "hydro/godunov/step.hpp"
 #include "hydro/limit.hpp"
 
 namespace karpos::hydro::godunov {
@@ -17,7 +17,7 @@ struct CourantLimit {
 
   KARPOS_INLINE CellLimit operator()(const Cursor<D>& cell) const {
     const auto conserved = state(cell), own = to_primitive(conserved, gas);
-    const Lanes sound = sqrt(gas.sound_speed_squared(own[D + 1] * (Lanes(1) / own[0])));
+    const Lanes sound = sqrt(gas.sound_speed_squared(own[D + 1] * ordinary_inverse(own[0])));
     CellLimit limit{Lanes(-1), Lanes(0)};
     limit.include(Lanes(scale[0] + scale[1] + scale[2]) * sound, Cause::sound);
     Lanes total(0);

@@ -8,7 +8,7 @@ namespace karpos::hydro::godunov {
 
 /// The passes of one step for one tile. Tracers follow the last variable in memory, `pitch` values apart.
 template <int D>
-Plan<D> plan_step(const Region& tile, const Step<D>& step, const Problem& problem, const Block& block,
+Plan<D> plan_step(const Region& tile, const RingStep<D>& step, const Problem& problem, const Block& block,
                   int pitch);
 
 }  // namespace karpos::hydro::godunov

@@ -5,6 +5,7 @@
 // without fused multiply-add.
 #include "hydro/cursor.hpp"
 #include "hydro/gas.hpp"
+#include "parallel/ordinary.hpp"
 
 namespace karpos::hydro::godunov {
 
@@ -36,13 +37,13 @@ KARPOS_INLINE T squared_motion(const Variables<D, T>& state) {
 
 template <int D, class T>
 KARPOS_INLINE T kinetic_energy(const Variables<D, T>& conserved) {
-  return T(0.5) * squared_motion(conserved) * (T(1) / conserved[0]);
+  return T(0.5) * squared_motion(conserved) * ordinary_inverse(conserved[0]);
 }
 
 /// In cold, fast gas rounding can leave the internal energy just below zero; the pressure is then zero.
 template <int D, class T>
 KARPOS_INLINE Variables<D, T> to_primitive(const Variables<D, T>& conserved, const IdealGas& gas) {
-  const T inverse = T(1) / conserved[0];
+  const T inverse = ordinary_inverse(conserved[0]);
   auto primitive = Variables<D, T>::each(
       [&](int index) KARPOS_INLINED { return index == 0 ? conserved[0] : conserved[index] * inverse; });
   primitive[D + 1] = gas.pressure(max(conserved[D + 1] - kinetic_energy(conserved), T(0)));
@@ -54,7 +55,7 @@ KARPOS_INLINE Variables<D, T> to_conserved(const Variables<D, T>& primitive, con
   auto conserved = Variables<D, T>::each(
       [&](int index) KARPOS_INLINED { return index == 0 ? primitive[0] : primitive[0] * primitive[index]; });
   conserved[D + 1] =
-      T(1 / gas.pressure(1.0)) * primitive[D + 1] + T(0.5) * primitive[0] * squared_motion(primitive);
+      gas.internal_energy(primitive[D + 1]) + T(0.5) * primitive[0] * squared_motion(primitive);
   return conserved;
 }
 
@@ -72,6 +73,13 @@ KARPOS_INLINE Lanes half_slope(Lanes lower, Lanes own, Lanes upper) {
   return select(behind * ahead > Lanes(0), copysign(size, ahead), Lanes(0));
 }
 
+template <int D>
+KARPOS_INLINE Variables<D> half_slopes(const Variables<D>& lower, const Variables<D>& own,
+                                       const Variables<D>& upper) {
+  return Variables<D>::each(
+      [&](int index) KARPOS_INLINED { return half_slope(lower[index], own[index], upper[index]); });
+}
+
 /// The fastest waves from a face (Davis), as speeds against the gas on either side.
 struct Waves {
   Lanes into_left, into_right;
@@ -80,10 +88,12 @@ struct Waves {
   KARPOS_INLINE static Waves between(const Variables<D>& left, const Variables<D>& right,
                                      const IdealGas& gas) {
     // The floor keeps two cold gases at rest from giving 0 / 0.
-    const Lanes inverse = Lanes(1) / (left[0] * right[0]), floor(1e-100),
+    const Lanes inverse = ordinary_inverse(left[0] * right[0]), floor(1e-100),
                 closing = left[axis + 1] - right[axis + 1];
-    const Lanes left_sound = sqrt(max(gas.sound_speed_squared(left[D + 1] * (right[0] * inverse)), floor));
-    const Lanes right_sound = sqrt(max(gas.sound_speed_squared(right[D + 1] * (left[0] * inverse)), floor));
+    const Lanes left_sound =
+        ordinary_sqrt(max(gas.sound_speed_squared(left[D + 1] * (right[0] * inverse)), floor));
+    const Lanes right_sound =
+        ordinary_sqrt(max(gas.sound_speed_squared(right[D + 1] * (left[0] * inverse)), floor));
     return {max(left_sound, closing + right_sound), max(right_sound, closing + left_sound)};
   }
 };
@@ -103,7 +113,7 @@ KARPOS_INLINE Variables<D> hllc(const Variables<D>& left, const Variables<D>& ri
   constexpr int normal = axis + 1, last = D + 1;
   const Waves waves = Waves::between<axis>(left, right, gas);
   const Lanes left_mass = left[0] * waves.into_left, right_mass = right[0] * waves.into_right;
-  const Lanes inverse = Lanes(1) / (left_mass + right_mass), zero(0);
+  const Lanes inverse = ordinary_inverse(left_mass + right_mass), zero(0);
   const Lanes contact =
       ((left[last] - right[last]) + (left_mass * left[normal] + right_mass * right[normal])) * inverse;
   const Lanes star_pressure = ((right_mass * left[last] + left_mass * right[last]) +
@@ -116,7 +126,7 @@ KARPOS_INLINE Variables<D> hllc(const Variables<D>& left, const Variables<D>& ri
       [&](int index) KARPOS_INLINED { return select(is_left, left[index], right[index]); });
   const Lanes relative = select(is_left, -waves.into_left, waves.into_right), wave = own[normal] + relative;
   const auto is_behind = select(is_left, -wave, wave) > zero;
-  const Lanes squeeze = Lanes(1) / (wave - contact), speed = select(is_behind, contact, own[normal]);
+  const Lanes squeeze = ordinary_inverse(wave - contact), speed = select(is_behind, contact, own[normal]);
   const Lanes density = select(is_behind, own[0] * relative * squeeze, own[0]),
               energy = to_conserved(own, gas)[last];
   auto crossing = Variables<D>::each([&](int index) KARPOS_INLINED {
@@ -136,7 +146,7 @@ KARPOS_INLINE Variables<D> hll(const Variables<D>& left, const Variables<D>& rig
   const auto left_state = to_conserved(left, gas), right_state = to_conserved(right, gas);
   const auto left_flux = carried_flux<axis>(left_state, left[axis + 1], left[D + 1]);
   const auto right_flux = carried_flux<axis>(right_state, right[axis + 1], right[D + 1]);
-  const Lanes inverse = Lanes(1) / (leftward + rightward);
+  const Lanes inverse = ordinary_inverse(leftward + rightward);
   return Variables<D>::each([&](int index) KARPOS_INLINED {
     return ((rightward * left_flux[index] + leftward * right_flux[index]) +
             leftward * rightward * (left_state[index] - right_state[index])) *

@@ -1,5 +1,7 @@
 #include "hydro/godunov/scheme.hpp"
 
+#include <climits>
+
 #include "grid/transfer.hpp"
 #include "hydro/controls.hpp"
 #include "hydro/godunov/boundaries.hpp"
@@ -15,7 +17,7 @@ Block block_of(const Problem& problem, int rank, int ranks) {
   const auto edge = [&](int axis) {
     return problem.boundaries[axis][0].kind == Boundary::Kind::periodic ? Edge::periodic : Edge::open;
   };
-  return Block::of(problem.cells, {edge(0), edge(1), edge(2)}, rank, ranks);
+  return Block::of(problem.cells, {edge(0), edge(1), edge(2)}, rank, ranks, long_axes_first(problem.cells));
 }
 
 /// A problem in 1D runs as one row of a 2D mesh, with nothing crossing y. The row is its own neighbour.
@@ -32,6 +34,12 @@ int state_components(const Problem& problem) {
   return kernel_dimensions(problem) + 2 + static_cast<int>(problem.tracers.size());
 }
 
+/// On a GPU, tracers need the gas half a step on and the mass fluxes.
+int carrier_components(const Problem& problem) {
+  return on_gpu && !problem.tracers.empty() ? 2 * kernel_dimensions(problem) + 2 : 0;
+}
+
+/// The components of the fields keep the input's order, and kernels see the momenta in that of memory.
 template <int D>
 class Godunov final : public Scheme {
  public:
@@ -52,15 +60,16 @@ class Godunov final : public Scheme {
                                  .ring_layers = problem.dimensions == 1 ? 1 : 4,
                                  .rim = 2,
                                  .values = 2 * state_components(problem)}) {
-    if (!keeps_intermediates) halfway_ = field("hydro::halfway", D + 2);
+    if (carrier_components(problem) > 0) carrier_ = field("hydro::carrier", carrier_components(problem));
     for (const Field<double>& state : fields_) {
       Ghosts<D>& ghosts = ghosts_.emplace_back(stored_region(cells_.block, state), cells_.block);
       for (int axis = 0; axis < D; ++axis) {
-        const auto& [lower, upper] = problem.boundaries[axis];
+        const int given = cells_.block.order[axis];
+        const auto& [lower, upper] = problem.boundaries[given];
         for (int component = 0; component < state.components; ++component) {
           ghosts.add(Slab::of<D>(state, component), axis,
-                     {problem.cells[axis], state_rule<D>(lower, axis, component, gas_),
-                      state_rule<D>(upper, axis, component, gas_)});
+                     {problem.cells[given], state_rule<D>(lower, given, component, gas_),
+                      state_rule<D>(upper, given, component, gas_)});
         }
       }
     }
@@ -102,7 +111,8 @@ class Godunov final : public Scheme {
     Limit limit = attempt(dt, false);
     if (limit.cause() == Cause::needs_repair) Kokkos::deep_copy(repairs_.storage, 0);
     while (limit.cause() == Cause::needs_repair) {
-      for_each_cell<D>("hydro::mark", own_, MarkForRepair<D>{slabs(next), Slab::of<D>(repairs_, 0)});
+      for_each_cell<D>("hydro::mark", own_,
+                       MarkForRepair<D>{slabs(next, cells_.block.order), Slab::of<D>(repairs_, 0)});
       repairs_halo_.exchange(repairs_);
       limit = attempt(dt, true);
     }
@@ -139,13 +149,15 @@ class Godunov final : public Scheme {
   }
   int tracers() const { return static_cast<int>(problem_.tracers.size()); }
   double inverse_spacing(int axis) const {
-    return axis < problem_.dimensions ? 1 / problem_.spacing[axis] : 0;
+    return axis < problem_.dimensions ? 1 / problem_.spacing[cells_.block.order[axis]] : 0;
   }
 
-  static Slabs<D> slabs(const Field<double>& state) {
+  static Slabs<D> slabs(const Field<double>& state, const AxisOrder& order = given_order) {
     Slabs<D> all;
-    for (int component = 0; component < D + 2; ++component)
-      all.slabs[component] = Slab::of<D>(state, component);
+    for (int component = 0; component < D + 2; ++component) {
+      const bool is_momentum = component > 0 && component <= D;
+      all.slabs[component] = Slab::of<D>(state, is_momentum ? 1 + order[component - 1] : component);
+    }
     return all;
   }
 
@@ -159,7 +171,7 @@ class Godunov final : public Scheme {
   Limit limit_of(const Field<double>& state, bool may_repair, bool was_repaired) const {
     return find_limit<D>(
         {"hydro::limit", D + 2, D == 2 ? 50 : 57}, own_, cells_.block, ranks_,
-        CourantLimit<D>{slabs(state),
+        CourantLimit<D>{slabs(state, cells_.block.order),
                         repair_slab(was_repaired),
                         may_repair,
                         gas_,
@@ -179,22 +191,29 @@ class Godunov final : public Scheme {
     return limit;
   }
 
-  Step<D> step_data(typename Pipeline<D>::Rings& rings, bool repairs) const {
-    Step<D> step{.before = slabs(fields_[now_]),
-                 .after = slabs(fields_[1 - now_]),
-                 .repairs = repair_slab(repairs),
-                 .gas = gas_};
+  RingStep<D> step_data(typename Pipeline<D>::Rings& rings, bool repairs) const {
+    const Block& block = cells_.block;
+    RingStep<D> step{{.before = slabs(fields_[now_], block.order),
+                      .after = slabs(fields_[1 - now_], block.order),
+                      .repairs = repair_slab(repairs),
+                      .gas = gas_}};
     const auto take_rings = [&](Slabs<D>& variables) {
-      for (Slab& slab : variables.slabs) slab = keeps_intermediates ? rings.take() : Slab{};
+      for (Slab& slab : variables.slabs) slab = on_gpu ? Slab{} : rings.take();
     };
     take_rings(step.primitives);
     take_rings(step.halfway);
-    if (!keeps_intermediates) step.halfway = slabs(halfway_);
+    if (carrier_.is_allocated()) step.halfway = slabs(carrier_);
     for (int axis = 0; axis < D; ++axis) {
       take_rings(step.slopes[axis]);
       take_rings(step.fluxes[axis]);
+      if (carrier_.is_allocated()) step.fluxes[axis].slabs[0] = Slab::of<D>(carrier_, D + 2 + axis);
       step.inverse_spacing[axis] = inverse_spacing(axis);
-      step.gravity[axis] = problem_.gravity[axis];
+      step.gravity[axis] = problem_.gravity[block.order[axis]];
+      for (int side = 0; side < 2; ++side) {
+        const bool is_wall = problem_.boundaries[block.order[axis]][side].kind == Boundary::Kind::wall;
+        step.behind_wall[axis][side] =
+            is_wall ? (side == 0 ? -1 : block[axis].points) - block[axis].begin : INT_MIN;
+      }
     }
     return step;
   }
@@ -205,12 +224,14 @@ class Godunov final : public Scheme {
     Deposit<D> kernel{.energy = Slab::of<D>(fields_[now_], D + 1)};
     double nearest_squared = 0;
     for (int axis = 0; axis < problem_.dimensions; ++axis) {
-      kernel.spacing[axis] = problem_.spacing[axis];
-      kernel.period[axis] = cells_.block[axis].edge == Edge::periodic ? problem_.cells[axis] : 0;
+      const Axis& stored = cells_.block[axis];
+      const int given = cells_.block.order[axis];
+      kernel.spacing[axis] = problem_.spacing[given];
+      kernel.period[axis] = stored.edge == Edge::periodic ? stored.points : 0;
       kernel.first_centre[axis] =
-          cells_.block[axis].begin + 0.5 - (centre[axis] - problem_.origin[axis]) / problem_.spacing[axis];
+          stored.begin + 0.5 - (centre[given] - problem_.origin[given]) / problem_.spacing[given];
       nearest_squared +=
-          std::pow(problem_.centre(axis, problem_.cell_at(axis, centre[axis])) - centre[axis], 2);
+          std::pow(problem_.centre(given, problem_.cell_at(given, centre[given])) - centre[given], 2);
     }
     // The margin keeps rounding from telling mirror images apart.
     const double margin = 1e-9 * problem_.spacing[0];
@@ -230,7 +251,7 @@ class Godunov final : public Scheme {
   Region own_;
   std::array<Field<double>, 2> fields_;
   int now_ = 0;
-  Field<double> repairs_, halfway_;
+  Field<double> repairs_, carrier_;
   Halo<double> halo_, repairs_halo_;
   std::vector<Ghosts<D>> ghosts_;
   Pipeline<D> pipeline_;
@@ -246,8 +267,7 @@ std::unique_ptr<Scheme> create_scheme(const Node& input, const Problem& problem,
 }
 
 double memory(const Problem& problem) {
-  const int arrays =
-      2 * state_components(problem) + 1 + (keeps_intermediates ? 0 : kernel_dimensions(problem) + 2);
+  const int arrays = 2 * state_components(problem) + 1 + carrier_components(problem);
   return static_cast<double>(layout_of(block_of(problem, 0, 1), problem, 1).size) * arrays * sizeof(double);
 }
 

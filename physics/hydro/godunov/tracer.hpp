@@ -1,6 +1,6 @@
 #pragma once
 
-#include "hydro/godunov/passes.hpp"
+#include "hydro/godunov/step.hpp"
 
 namespace karpos::hydro::godunov {
 
@@ -10,7 +10,7 @@ struct CarryTracer : Step<D> {
   Slab tracer_before, tracer_after;  ///< Density times share.
 
   KARPOS_INLINE Lanes share(const Cursor<D>& cell) const {
-    return cell[tracer_before] / cell[this->before.slabs[0]];
+    return ordinary_quotient(cell[tracer_before], cell[this->before.slabs[0]]);
   }
 
   /// `mass_flux` is that of the face. The result lies among the shares of the cell and its neighbours, and
@@ -29,11 +29,14 @@ struct CarryTracer : Step<D> {
       lowest = min(lowest, min(lower, upper));
       highest = max(highest, max(lower, upper));
       // The mass that the cell's own gas carries out along this axis.
+      const Slab& densities = this->before.slabs[0];
       const Lanes carried =
-          abs(courant) * cell[this->halfway.slabs[0]] + courant * this->template slope<d>(cell)[0];
+          abs(courant) * cell[this->halfway.slabs[0]] +
+          courant * half_slope(cell.moved(d, -1)[densities], density, cell.moved(d, 1)[densities]);
       leaving += d == axis ? max(carried, scale * abs(mass_flux)) : carried;
     });
-    const Lanes staying_per_leaving = max(density - leaving, Lanes(0)) / max(leaving, Lanes(1e-30) * density);
+    const Lanes staying_per_leaving =
+        ordinary_quotient(max(density - leaving, Lanes(0)), max(leaving, Lanes(1e-30) * density));
     const Lanes room_above = highest - own, room_below = own - lowest;
     return own + max(-min(room_below, staying_per_leaving * room_above),
                      min(change, min(room_above, staying_per_leaving * room_below)));
@@ -42,7 +45,7 @@ struct CarryTracer : Step<D> {
   template <int axis>
   KARPOS_INLINE Lanes tracer_flux(const Cursor<D>& face) const {
     const Cursor<D> left = face.moved(axis, -1);
-    const Lanes mass = this->template flux<axis>(face)[0];
+    const Lanes mass = face[this->fluxes[axis].slabs[0]];
     const Lanes sharp =
         select(mass > Lanes(0), share_on_face<axis, 1>(left, mass), share_on_face<axis, -1>(face, mass));
     if (this->repairs.origin == nullptr) return mass * sharp;

@@ -93,7 +93,7 @@ GaugeField::Traces GaugeField::traces() const {
         const Site site = all.box.site(number);
         for (int axis = 0; axis < 4; ++axis) {
           for (int other = 0; other < axis; ++other)
-            sums[0] += (all(site, axis) * all.staple(site, axis, other, true)).real_trace();
+            sums[0] += (all(site, axis) * staple_of(all, site, axis, other, true)).real_trace();
           sums[1] += all(site, axis).real_trace();
           sums[2] += all(site, axis).is_unitary() ? 0 : 1;
         }

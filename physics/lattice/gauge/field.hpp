@@ -7,17 +7,30 @@
 
 namespace karpos::lattice {
 
-/// A site as kernels see it, counted from the corner of the rank's box.
-struct Site {
-  int at[4];
+/// A site as kernels see it, counted from the corner of the rank's box; or one in each lane of a vector.
+template <class Whole>
+struct SiteLanes {
+  Whole at[4];
 
-  KARPOS_INLINE Site moved(int axis, int steps) const {
-    Site other = *this;
+  KARPOS_INLINE SiteLanes moved(int axis, int steps) const {
+    SiteLanes other = *this;
     KARPOS_UNROLL
     for (int each = 0; each < 4; ++each) other.at[each] += each == axis ? steps : 0;
     return other;
   }
 };
+
+using Site = SiteLanes<int>;
+
+/// The path that closes a plaquette on the link `u(site, axis)`, on the upper or the lower side along
+/// `other`.
+template <class LinkAt, class Whole>
+KARPOS_INLINE auto staple_of(const LinkAt& u, const SiteLanes<Whole>& site, int axis, int other,
+                             bool is_upper) {
+  const auto below = site.moved(other, -1);
+  return is_upper ? u(site.moved(axis, 1), other) * (u(site, other) * u(site.moved(other, 1), axis)).dagger()
+                  : (u(below, axis) * u(below.moved(axis, 1), other)).dagger() * u(below, other);
+}
 
 /// A rank's box with a halo one site deep, edges included, along each axis that is split.
 struct HaloBox {
@@ -30,11 +43,14 @@ struct HaloBox {
     return found;
   }
 
-  KARPOS_INLINE int place(const Site& site) const {
-    int place = 0;
+  template <class Whole>
+  KARPOS_INLINE Whole place(const SiteLanes<Whole>& site) const {
+    Whole place{};
     KARPOS_UNROLL
     for (int axis = 3; axis >= 0; --axis) {
-      const int along = site.at[axis], wrapped = along < 0 ? size[axis] - 1 : along == size[axis] ? 0 : along;
+      const Whole along = site.at[axis], wrapped = along < 0             ? along + size[axis]
+                                                   : along == size[axis] ? Whole{}
+                                                                         : along;
       place = place * (size[axis] + 2 * halo[axis]) + (halo[axis] > 0 ? along + 1 : wrapped);
     }
     return place;
@@ -57,15 +73,6 @@ struct Links {
   /// The link from a site up along an axis.
   KARPOS_INLINE ColourMatrix& operator()(const Site& site, int axis) const {
     return values[4 * std::int64_t{box.place(site)} + axis];
-  }
-
-  /// The path that closes a plaquette on that link, on the upper or the lower side along `other`.
-  KARPOS_INLINE ColourMatrix staple(const Site& site, int axis, int other, bool is_upper) const {
-    const Links& u = *this;
-    const Site below = site.moved(other, -1);
-    return is_upper
-               ? u(site.moved(axis, 1), other) * (u(site, other) * u(site.moved(other, 1), axis)).dagger()
-               : (u(below, axis) * u(below.moved(axis, 1), other)).dagger() * u(below, other);
   }
 
   /// The sum of a field over the six neighbours within a time slice, each carried here by its link.

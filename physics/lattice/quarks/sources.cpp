@@ -30,11 +30,11 @@ struct RelaxGauge {
     ColourMatrix g = h[u.box.place(site)].dagger(), w = g * u.spatial_sum(site, h);
     KARPOS_UNROLL
     for (int subgroup = 0; subgroup < 3; ++subgroup) {
-      const Su2 part = Su2::part_of(w, subgroup);
+      const auto part = Su2<Wide>::part_of(w, subgroup);
       if (!(part.size() > 0)) continue;
       squares[0] += part.a.imag() * part.a.imag() + squared_magnitude(part.b);
-      const Su2 change =
-          Su2{overshoot * part.a + (1 - overshoot) * part.size(), overshoot * part.b}.unit_inverse();
+      const auto change =
+          Su2<Wide>{overshoot * part.a + (1 - overshoot) * part.size(), overshoot * part.b}.unit_inverse();
       change.turn_rows(g, subgroup);
       change.turn_rows(w, subgroup);
     }

@@ -24,7 +24,7 @@ struct Clover {
         // The leaves are the plaquettes on the link up along mu, and on the one that comes up to the site.
         // Reversing a leaf only changes the sign of Q - Q^dagger.
         const auto both_sides = [&](const Site& from) KARPOS_INLINED {
-          return u.staple(from, mu, nu, true) + u.staple(from, mu, nu, false) * Wide(-1);
+          return staple_of(u, from, mu, nu, true) + staple_of(u, from, mu, nu, false) * Wide(-1);
         };
         const ColourMatrix leaves =
             u(site, mu) * both_sides(site) + both_sides(site.moved(mu, -1)) * u(site.moved(mu, -1), mu);

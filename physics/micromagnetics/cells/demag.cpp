@@ -257,7 +257,7 @@ void remove_mean(const Buffer<double>& octant, const Block& block, const Communi
 
 Buffer<double> demag_tensor(const Mesh& mesh, double scale, const Communicator& ranks) {
   const Block& block = mesh.block;
-  const Vector<double> cell = 1 / std::ranges::max(mesh.spacing) * to_vector(mesh.spacing);
+  const Vector<double> cell = 1 / std::ranges::max(mesh.spacing) * to_vector(block.stored(mesh.spacing));
   const double cell_volume = cell.x * cell.y * cell.z;
   auto octant = allocate<double>("demag::tensor", tensor_components(block) * volume(block.extent()));
   // Flat cells lose more digits in the exact formula, and so leave it sooner.

@@ -86,9 +86,9 @@ struct Nudge {
   double angle;
 
   KARPOS_INLINE void operator()(int i, int j, int k) const {
-    const double u = (block.x.begin + i + 0.5) / block.x.points,
-                 v = (block.y.begin + j + 0.5) / block.y.points,
-                 w = (block.z.begin + k + 0.5) / block.z.points;
+    const auto [u, v, w] =
+        block.given((block.x.begin + i + 0.5) / block.x.points, (block.y.begin + j + 0.5) / block.y.points,
+                    (block.z.begin + k + 0.5) / block.z.points);
     const Vector<double> towards{u - 0.7 * v + 0.4 * w, 0.5 * u + v - 0.6 * w, 0.3 * v + w - 0.8 * u};
     const auto before = m.template vector<double>(i, j, k);
     m.set_vector(i, j, k, unit_or_zero(before + (angle * presence(before)) * towards).template as<Real>());
@@ -164,12 +164,13 @@ struct StoreField {
 template <class Real>
 struct ClearVacuum {
   Field<Real> m, regions;
+  Block block;
   double* layers;
 
   KARPOS_INLINE void operator()(int i, int j, int k) const {
     if (regions.storage.size() > 0 && *regions.at(i, j, k) < 0) m.set_vector(i, j, k, Vector<Real>{});
-    if (presence(m.template vector<Real>(i, j, k)) > 0 && layers[k] == 0)
-      Kokkos::atomic_exchange(layers + k, 1.0);
+    double* const layer = layers + block.given(i, j, k).z;
+    if (presence(m.template vector<Real>(i, j, k)) > 0 && *layer == 0) Kokkos::atomic_exchange(layer, 1.0);
   }
 };
 

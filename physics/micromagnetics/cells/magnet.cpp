@@ -10,14 +10,19 @@ namespace {
 Mesh mesh_of(const Grid& grid, int rank, int ranks) {
   std::array<Edge, 3> edges{};
   for (int axis = 0; axis < 3; ++axis) edges[axis] = grid.periodic[axis] ? Edge::periodic : Edge::open;
-  return {Block::slab(grid.cells, edges, rank, ranks), blend(1, grid.origin, 0.5, grid.spacing),
-          grid.spacing};
+  return {Block::slab(grid.cells, edges, rank, ranks, long_axes_first(grid.cells)),
+          blend(1, grid.origin, 0.5, grid.spacing), grid.spacing};
 }
 
 template <class Real>
 Storage storage_of(const Grid& grid, const Block& block) {
-  const Extent ghosts{grid.ghosts(0), grid.ghosts(1), grid.ghosts(2)};
+  const Extent ghosts = block.stored(Extent{grid.ghosts(0), grid.ghosts(1), grid.ghosts(2)});
   return {block, Layout::of<Real>(block.extent(), 3, ghosts), Layout::of<Real>(block.extent(), 1, ghosts)};
+}
+
+/// From a cell to the next, along each of the input's axes.
+Vector<std::int64_t> steps_of(const Layout& layout, const Block& block) {
+  return block.given<std::int64_t>(1, layout.row_stride, layout.plane_stride);
 }
 
 double largest_size(const CellValues& cells) {
@@ -46,8 +51,9 @@ Magnet<Real>::Magnet(const Node& input, const Communicator& ranks)
       terms_{storage_of<Real>(grid_, mesh_.block), Philox(input["seed"].integer())},
       halo_(mesh_.block, terms_.vectors, ranks),
       totals_(ranks, mesh_.block.extent()) {
-  grid_.first = {mesh_.block.x.begin, mesh_.block.y.begin, mesh_.block.z.begin};
-  grid_.count = mesh_.block.extent();
+  const Block given = mesh_.block.as_given();
+  grid_.first = {given.x.begin, given.y.begin, given.z.begin};
+  grid_.count = given.extent();
   std::vector<double> uses;
   ranks_.together([&] {
     const Body body(input, grid_);
@@ -104,12 +110,13 @@ Field<Real> Magnet<Real>::uploaded(const CellValues& values) const {
   const auto host = Kokkos::create_mirror_view(field.storage);
   Kokkos::deep_copy(host, 0);
   const Grid box = grid_.with_ghosts();
-  for (std::int64_t row = 0; row < box.size() / box.count[0]; ++row) {
-    const std::int64_t first = field.origin - field.ghosts_x +
-                               (row % box.count[1] - field.ghosts_y) * field.row_stride +
-                               (row / box.count[1] - field.ghosts_z) * field.plane_stride;
+  const auto steps = steps_of(field, mesh_.block);
+  for (std::int64_t row = 0; row < (box.size() == 0 ? 0 : box.size() / box.count[0]); ++row) {
+    const std::int64_t first = field.origin - grid_.ghosts(0) * steps.x +
+                               (row % box.count[1] - grid_.ghosts(1)) * steps.y +
+                               (row / box.count[1] - grid_.ghosts(2)) * steps.z;
     for (int i = 0; i < box.count[0]; ++i)
-      host(first + i) = static_cast<Real>(values[row * box.count[0] + i]);
+      host(first + i * steps.x) = static_cast<Real>(values[row * box.count[0] + i]);
   }
   Kokkos::deep_copy(field.storage, host);
   return field;
@@ -161,8 +168,8 @@ void Magnet<Real>::set_medium(const Node& input, const Body& body) {
   medium.cubic_second = strength(cubical_second, 1, 2);
   for (int which = 0; which < 2; ++which) medium.cubic_axes[which] = coefficients(axes[which]);
 
-  const std::array<std::int64_t, 3> steps{1, terms_.vectors.row_stride, terms_.vectors.plane_stride},
-      scalar_steps{1, terms_.scalars.row_stride, terms_.scalars.plane_stride};
+  const auto steps = steps_of(terms_.vectors, mesh_.block),
+             scalar_steps = steps_of(terms_.scalars, mesh_.block);
   for (int axis = 0; axis < 3; ++axis) {
     const double spacing = grid_.spacing[axis];
     medium.bonds[axis] = {strength(body.bonds("A", axis), 2 / (spacing * spacing), 4),
@@ -196,8 +203,8 @@ void Magnet<Real>::set_damping(std::optional<double> damping) {
 template <class Real>
 bool Magnet<Real>::settle() {
   const Buffer<double> layers("magnet::layers", grid_.cells[2]);
-  for_each_point("magnet::settle", grid_.count,
-                 ClearVacuum<Real>{m_, regions_, layers.data() + grid_.first[2]});
+  for_each_point("magnet::settle", mesh_.block.extent(),
+                 ClearVacuum<Real>{m_, regions_, mesh_.block, layers.data() + grid_.first[2]});
   auto marks = to_host(layers);
   ranks_.maximum(marks);
   magnetic_layers_ = std::reduce(marks.begin(), marks.end());
@@ -236,7 +243,7 @@ double Magnet<Real>::combine(const Combination<Real>& combination) {
                      combination.count + (combination.slope != nullptr ? 1 : 0) +
                      (combination.result != nullptr ? 1 : 0);
   note_cost("magnet::stage", Cost::of<Real>(3 * fields, combination.evaluates ? 100 : 20) *
-                                 static_cast<double>(volume(grid_.count)));
+                                 static_cast<double>(volume(mesh_.block.extent())));
   return found.empty() ? 0 : std::isfinite(found[0]) ? std::sqrt(found[1]) : std::nan("");
 }
 
@@ -252,13 +259,13 @@ Gradient Magnet<Real>::find_gradient(const Field<Real>& last_m, const Field<Real
 template <class Real>
 void Magnet<Real>::descend(const Field<Real>& gradient, double length, const Field<Real>& result) {
   for_each_pack<Real>(
-      "magnet::descend", grid_.count,
+      "magnet::descend", mesh_.block.extent(),
       Descend<Real>{terms_, start(m_), start(gradient), start(result), static_cast<Real>(length)});
 }
 
 template <class Real>
 void Magnet<Real>::nudge(double angle) {
-  for_each_point("magnet::nudge", grid_.count, Nudge<Real>{m_, mesh_.block, angle});
+  for_each_point("magnet::nudge", mesh_.block.extent(), Nudge<Real>{m_, mesh_.block, angle});
   knows_m_ = false;
 }
 
@@ -285,10 +292,10 @@ std::vector<Triple> Magnet<Real>::region_means() {
   if (region_sums_.size() == 0) return {};
   const FixedPoint fixed(2 * largest_saturation_ * grid_.cell_count());
   Kokkos::deep_copy(Device(), region_sums_, 0);
+  const Extent own = mesh_.block.extent();
   for_each_point(
-      "magnet::regions",
-      {divide_up(grid_.count[0], SumRegions<Real>::stretch), grid_.count[1], grid_.count[2]},
-      SumRegions<Real>{m_, regions_, terms_.medium.saturation, grid_.count[0], fixed, region_sums_.data()});
+      "magnet::regions", {divide_up(own[0], SumRegions<Real>::stretch), own[1], own[2]},
+      SumRegions<Real>{m_, regions_, terms_.medium.saturation, own[0], fixed, region_sums_.data()});
   auto sums = to_host(region_sums_);
   ranks_.sum(sums);
   std::vector<Triple> means;
@@ -302,7 +309,7 @@ std::vector<Triple> Magnet<Real>::region_means() {
 template <class Real>
 void Magnet<Real>::store_field(std::optional<Term> term, const Field<Real>& result) {
   look_at_m();
-  for_each_pack<Real>("magnet::store", grid_.count,
+  for_each_pack<Real>("magnet::store", mesh_.block.extent(),
                       StoreField<Real>{terms_, term.has_value(), term.value_or(total), start(result)});
 }
 

@@ -29,27 +29,34 @@ struct Normalise {
   }
 };
 
-/// Adds up a pack's worth of columns along y, for one z.
+/// Adds up a pack's worth of columns along y or z, whichever is not the input's x.
 template <class Real>
-struct SumAlongY {
+struct SumColumns {
   Field<Real> m;
   Block block;
+  bool goes_along_y;
   FixedPoint sums;
   Kokkos::View<std::int64_t*> profile;
 
-  KARPOS_INLINE void operator()(int i, int /*j*/, int k) const {
+  /// The input's x is not averaged over.
+  KARPOS_INLINE double weight(const Axis& axis, int given, int index) const {
+    return given == 0 ? 1 : static_cast<double>(trapezoid_weight(axis, axis.begin + index));
+  }
+
+  KARPOS_INLINE void operator()(int i, int first_j, int first_k) const {
     using T = Pack<double>;
     Vector<T> sum{0.0, 0.0, 0.0};
-    for (int j = 0; j < block.y.count; ++j) {
-      const float weight =
-          trapezoid_weight(block.y, block.y.begin + j) * trapezoid_weight(block.z, block.z.begin + k);
-      sum = sum + T(static_cast<double>(weight)) * m.template vector<T>(i, j, k);
+    for (int along = 0; along < (goes_along_y ? block.y : block.z).count; ++along) {
+      const int j = goes_along_y ? along : first_j, k = goes_along_y ? first_k : along;
+      sum = sum + T(weight(block.y, block.order.y, j) * weight(block.z, block.order.z, k)) *
+                      m.template vector<T>(i, j, k);
     }
     for (int offset = 0; offset < pack_width<double> && i + offset < block.x.count; ++offset) {
-      std::int64_t* total = &profile(std::int64_t{3} * (block.x.begin + i + offset));
-      sums.add(total[0], lane(sum.x, offset));
-      sums.add(total[1], lane(sum.y, offset));
-      sums.add(total[2], lane(sum.z, offset));
+      const std::int64_t place =
+          block.given(block.x.begin + i + offset, block.y.begin + first_j, block.z.begin + first_k).x;
+      for (int axis = 0; axis < 3; ++axis)
+        sums.add(profile(3 * place + axis),
+                 weight(block.x, block.order.x, i + offset) * lane(sum[axis], offset));
     }
   }
 };
@@ -158,14 +165,17 @@ std::vector<typename Magnet<Real>::Outcome> Magnet<Real>::collect() {
 
 template <class Real>
 std::vector<Triple> Magnet<Real>::profile() const {
-  const double weight = trapezoid_total(block_.y) * trapezoid_total(block_.z);
+  const Block given = block_.as_given();
+  const double weight = trapezoid_total(given.y) * trapezoid_total(given.z);
   const FixedPoint sums(weight);
-  const Kokkos::View<std::int64_t*> totals("llg3d::profile", std::int64_t{3} * block_.x.points);
-  for_each_pack<double>("llg3d::profile", {block_.x.count, 1, block_.z.count},
-                        SumAlongY<Real>{m_, block_, sums, totals});
+  const Kokkos::View<std::int64_t*> totals("llg3d::profile", std::int64_t{3} * given.x.points);
+  const bool goes_along_y = block_.order.y != 0;
+  Extent columns = block_.extent();
+  columns[goes_along_y ? 1 : 2] = 1;
+  for_each_pack<double>("llg3d::profile", columns, SumColumns<Real>{m_, block_, goes_along_y, sums, totals});
   const auto on_host = Kokkos::create_mirror_view_and_copy(Kokkos::HostSpace(), totals);
   ranks_.sum(std::span(on_host.data(), on_host.size()));
-  std::vector<Triple> means(block_.x.points);
+  std::vector<Triple> means(given.x.points);
   for (std::size_t i = 0; i < means.size(); ++i) means[i] = mean_of(&on_host(3 * i), sums, weight);
   return means;
 }

@@ -67,7 +67,7 @@ class Magnet {
   /// Waits for the queued steps.
   std::vector<Outcome> collect();
 
-  /// The trapezoid mean over y and z at each x.
+  /// The trapezoid mean over the input's y and z, at each x.
   std::vector<Triple> profile() const;
 
  private:

@@ -17,7 +17,8 @@ Mesh mesh_of(const Node& section, int rank, int ranks) {
   for (int axis = 0; axis < 3; ++axis)
     edges[axis] = section["periodic"].children[axis].flag() ? Edge::periodic : Edge::mirror;
   const double spacing = section["spacing"].real();
-  return {Block::of(section["nodes"].counts(), edges, rank, ranks),
+  const Extent nodes = section["nodes"].counts();
+  return {Block::of(nodes, edges, rank, ranks, long_axes_first(nodes)),
           section["origin"].triple(),
           {spacing, spacing, spacing}};
 }
@@ -29,12 +30,13 @@ class MagnetSimulation final : public Simulation {
       : input_(input),
         ranks_(ranks),
         mesh_(mesh_of(input["mesh"], ranks.rank(), ranks.size())),
+        given_(mesh_.block.as_given()),
         material_(Material::of(input["material"])),
         magnet_(mesh_, input["seed"].integer(), ranks) {}
 
   std::vector<std::string> describe() const override {
     const double spacing = mesh_.spacing[0];
-    return {text("llg3d model, ", join(mesh_.block.global_extent(), " x "), " nodes ", spacing, " m apart, ",
+    return {text("llg3d model, ", join(given_.global_extent(), " x "), " nodes ", spacing, " m apart, ",
                  input_["precision"].text, " precision, CFL ",
                  rounded_digits(material_.exchange_rate() * dt_ / (spacing * spacing), 3)),
             text("Ms = ", material_.saturation, " A/m, A = ", material_.stiffness,
@@ -44,7 +46,7 @@ class MagnetSimulation final : public Simulation {
 
   void initialise() override {
     const Node& initial = input_["initial"].children.front();
-    const double length = mesh_.spacing[0] * (mesh_.block.x.points - 1);
+    const double length = mesh_.spacing[0] * (given_.x.points - 1);
     const auto components =
         initial.key == "m" ? initial.children : wall_expressions(initial, length, material_.wall_width());
     ranks_.together([&] {
@@ -113,7 +115,7 @@ class MagnetSimulation final : public Simulation {
     return results;
   }
 
-  double work_per_step() const override { return static_cast<double>(volume(mesh_.block.global_extent())); }
+  double work_per_step() const override { return static_cast<double>(volume(given_.global_extent())); }
 
   std::vector<Table> tables() override {
     const auto rows = [this] {
@@ -127,7 +129,7 @@ class MagnetSimulation final : public Simulation {
   }
 
   std::optional<GridSnapshot> snapshot() override {
-    const Extent nodes = mesh_.block.global_extent();
+    const Extent nodes = given_.global_extent();
     return GridSnapshot{.cells = {nodes[0] - 1, nodes[1] - 1, nodes[2] - 1},
                         .origin = mesh_.origin,
                         .spacing = mesh_.spacing,
@@ -162,9 +164,9 @@ class MagnetSimulation final : public Simulation {
     const auto profile = magnet_.profile();
     std::vector<double> mean(3);
     for (int axis = 0; axis < 3; ++axis) {
-      for (int i = 0; i < mesh_.block.x.points; ++i)
-        mean[axis] += static_cast<double>(trapezoid_weight(mesh_.block.x, i)) * profile[i][axis];
-      mean[axis] /= trapezoid_total(mesh_.block.x);
+      for (int i = 0; i < given_.x.points; ++i)
+        mean[axis] += static_cast<double>(trapezoid_weight(given_.x, i)) * profile[i][axis];
+      mean[axis] /= trapezoid_total(given_.x);
     }
     return mean;
   }
@@ -183,6 +185,7 @@ class MagnetSimulation final : public Simulation {
   Node input_;
   Communicator ranks_;
   Mesh mesh_;
+  Block given_;  ///< With the input's axes.
   Material material_;
   Magnet<Real> magnet_;
   std::vector<double> mean_;

@@ -1,5 +1,7 @@
 #include "micromagnetics/ovf/writer.hpp"
 
+#include <algorithm>
+
 #include "base/text.hpp"
 #include "io/joint_file.hpp"
 #include "micromagnetics/ovf/format.hpp"
@@ -23,6 +25,28 @@ std::string encoded(const std::vector<double>& values, const Description& descri
     if (description.value_bytes == 8) append_binary<double>(values[at], description.version, content);
   }
   return content;
+}
+
+/// A piece of an array of vectors, from whichever ranks hold it.
+std::vector<double> gathered(const Array& array, const Box& piece, const Communicator& ranks) {
+  Box own = piece;
+  for (int axis = 0; axis < 3; ++axis) {
+    own.first[axis] = std::max(piece.first[axis], array.owned.first[axis]);
+    const auto end =
+        std::min(piece.first[axis] + piece.count[axis], array.owned.first[axis] + array.owned.count[axis]);
+    own.count[axis] = std::max<std::int64_t>(end - own.first[axis], 0);
+  }
+  std::vector<double> mine(own.size()), all(piece.size(), -0.0);  // adding -0 changes no number, not even +0
+  if (!mine.empty()) array.get(own, mine);
+  const std::int64_t length = 3 * own.count[2];
+  for (std::int64_t row = 0; row * length < std::ssize(mine); ++row) {
+    const std::int64_t k = own.first[0] - piece.first[0] + row / own.count[1],
+                       j = own.first[1] - piece.first[1] + row % own.count[1];
+    std::copy_n(&mine[row * length], length,
+                &all[3 * ((k * piece.count[1] + j) * piece.count[2] + own.first[2] - piece.first[2])]);
+  }
+  ranks.sum(all);
+  return all;
 }
 
 std::string header(const Shape& shape, const Description& description) {
@@ -60,23 +84,9 @@ void write(const Path& path, const Array& magnetisation, const Description& desc
                         text(header(magnetisation.shape, description), "# Begin: ", kind,
                              is_text ? "" : encoded({check_value(description.value_bytes)}, description)),
                         ranks);
-  // Ranks that share out y take turns in every plane.
-  std::array<std::int64_t, 1> fewest_rows{magnetisation.owned.count[1]};
-  ranks.minimum(fewest_rows);
-  const bool goes_by_plane = fewest_rows[0] < magnetisation.shape[1];
-  for (std::int64_t round = 0; round < (goes_by_plane ? magnetisation.shape[0] : 1); ++round) {
-    Box own = magnetisation.owned;
-    if (goes_by_plane) {
-      own.first[0] = round;
-      own.count[0] = 1;
-    }
-    const auto pieces = own.pieces();
-    const auto make = [&](std::int64_t index) {
-      std::vector<double> values(pieces.empty() ? 0 : pieces[index].size());
-      if (!values.empty()) magnetisation.get(pieces[index], values);
-      return encoded(values, description);
-    };
-    joint.append_in_turn(std::max<std::int64_t>(1, std::ssize(pieces)), make);
+  for (const Box& piece : Box{Shape(4), magnetisation.shape}.pieces()) {
+    const auto values = gathered(magnetisation, piece, ranks);
+    joint.append(ranks.is_root() ? encoded(values, description) : "");
   }
   // There may be one beside every snapshot, and the next checkpoint syncs them all.
   joint.finish(text(is_text ? "" : "\n", "# End: ", kind, "# End: Segment\n"), false);
