@@ -3,8 +3,8 @@ target_link_libraries(karpos_hydro_host PUBLIC karpos_host)
 target_include_directories(karpos_hydro_host PUBLIC ..)
 
 karpos_kernel_library(karpos_hydro
-  cloverleaf/plan.cpp cloverleaf/scheme.cpp ghosts.cpp godunov/plan.cpp godunov/scheme.cpp module.cpp observer.cpp
-  pacing.cpp pipeline.cpp simulation.cpp)
+  cloverleaf/plan.cpp cloverleaf/scheme.cpp ghosts.cpp godunov/plan.cpp godunov/scheme.cpp limit.cpp module.cpp
+  observer.cpp pacing.cpp pipeline.cpp simulation.cpp)
 target_link_libraries(karpos_hydro PUBLIC karpos_hydro_host karpos_run)
 
 # Mirror images round alike only if a*b + c*d rounds both products.

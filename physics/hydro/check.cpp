@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "grid/axis_order.hpp"
 #include "hydro/cloverleaf/states.hpp"
 
 namespace karpos::hydro {
@@ -132,8 +133,9 @@ void check_input(const Node& input, Diagnostics& diagnostics) {
 
   const Problem problem = Problem::of(input);
   // Places within a layer are counted in 32 bits.
-  const double in_layer = (problem.cells[0] + 32.0) * (dimensions == 3 ? problem.cells[1] + 16 : 1) *
-                          (5.0 + std::ssize(problem.tracers));
+  const auto stored = in_order(problem.cells, problem.axis_order());
+  const double in_layer = (stored[0] + 32.0) * (dimensions == 3 ? stored[1] + 16 : 1) *
+                          (problem.tracers.empty() ? 5 : std::max(8.0, 5.0 + std::ssize(problem.tracers)));
   if (in_layer > 2e9 || problem.cell_count() > 1e14)
     diagnostics.error(input["mesh.cells"].location,
                       "the mesh is too large: a plane may hold about 4e8 cells");

@@ -80,6 +80,7 @@ void Ghosts<D>::add(const Slab& slab, int axis, const GhostRule& rule) {
     double factor = 1, offset = 0;
     while (source < 0 || source >= rule.points) {
       const auto& side = source < 0 ? rule.lower : rule.upper;
+      if (side.kind == Kind::none) break;  // that one was filled before
       offset += factor * side.offset;
       factor *= side.factor;
       source = side.kind == Kind::mirror ? (source < 0 ? rule.lower_sum : rule.upper_sum) - source
@@ -93,6 +94,7 @@ void Ghosts<D>::add(const Slab& slab, int axis, const GhostRule& rule) {
 
 template <int D>
 void Ghosts<D>::fill() {
+  if (std::ranges::all_of(copies_, [](const auto& some) { return some.empty(); })) return;
   if constexpr (!on_gpu) {
     // Whole rows at a time: first within the layers, then the ghost layers.
     using Threads = Kokkos::RangePolicy<Kokkos::DefaultHostExecutionSpace>;

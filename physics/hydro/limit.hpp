@@ -4,6 +4,8 @@
 #include <limits>
 
 #include "hydro/region.hpp"
+#include "parallel/indexed.hpp"
+#include "parallel/warp.hpp"
 
 namespace karpos::hydro {
 
@@ -72,65 +74,97 @@ struct Limit {
   }
 };
 
+/// Finds the fastest limit of an item of `Patches`.
 template <int D, class Kernel>
 struct FindLimit {
   Kernel kernel;
-  Block cells;
-  Vector<int> corner;
   Patches patches;
-  double key_step;  ///< From a cell to the next in its row.
+  Vector<int> corner, own_cells;
+  Vector<double> key_steps;  ///< From a cell to the next along each axis.
+  double first_key;
 
   KOKKOS_FUNCTION void operator()(std::int64_t item, Limit& found) const {
     int first = 0, j = 0, k = 0;
     if (!patches.locate(item, first, j, k)) return;
-    const int end = corner.x + patches.end_of(first);
-    first += corner.x;
+    const int end = patches.end_of(first);
     j += corner.y;
     k += corner.z;
     const Kernel own = kernel;
-    const Lanes count(cells.x.count);
-    Lanes rate(-1), key(0), column = lane_numbers<Lanes>() + Lanes(first);
+    const Lanes count(own_cells.x);
+    Lanes rate(-1), key(0), column = lane_numbers<Lanes>() + Lanes(corner.x + first);
     for (int i = first; i < end; i += pack_width<double>, column += Lanes(pack_width<double>)) {
-      const CellLimit limit = own(Cursor<D>{{i, j, k}});
+      const CellLimit limit = own(Cursor<D>{{corner.x + i, j, k}});
       const auto is_faster = limit.rate > rate && column >= Lanes(0) && column < count;
       rate = select(is_faster, limit.rate, rate);
-      key = select(is_faster, Lanes(key_step) * column + limit.cause, key);
+      key = select(is_faster, Lanes(key_steps.x) * column + limit.cause, key);
     }
-    if (j < 0 || j >= cells.y.count || k < 0 || k >= cells.z.count || !any(rate >= Lanes(found.rate))) return;
-    const auto row_key = static_cast<double>(Limit::causes * cells.global_index(0, j, k));
+    if (j < 0 || j >= own_cells.y || k < 0 || k >= own_cells.z || !any(rate >= Lanes(found.rate))) return;
+    const double row_key = first_key + key_steps.y * j + key_steps.z * k;
     for (int index = 0; index < pack_width<double>; ++index)
       found += Limit{lane(rate, index), row_key + lane(key, index)};
   }
 };
 
-/// Calls `kernel(cursor)` over a region, and returns the fastest of its limits in the cells that ranks own.
-template <int D, class Kernel>
-Limit find_limit(const Labelled& name, const Region& region, const Block& cells, const Communicator& ranks,
-                 const Kernel& kernel) {
-  Limit found;
-  if (volume(region.extent()) > 0) {
+template <class Kernel>
+concept ReadsNeighbours = Kernel::reads_neighbours;
+
+/// Kokkos's own reduction gives each of a GPU's blocks one long run of cells, so that neighbouring planes do
+/// not meet in the cache. Here each warp leaves its limit for a second launch.
+template <class Find>
+struct LimitOfWarp {
+  Find find;
+  Limit* by_warp;
+
+  KARPOS_INLINE void operator()(std::int64_t item) const {
+    Limit own;
+    if (item < find.patches.items()) find(item, own);
+    const double rate = warp_max(own.rate), key = -warp_max(own.rate == rate ? -own.key : -HUGE_VAL);
+    if (item % warp_size == 0) by_warp[item / warp_size] = {rate, key};
+  }
+};
+
+class LimitSearch {
+ public:
+  LimitSearch(const Block& cells, Communicator ranks) : cells_(cells), ranks_(std::move(ranks)) {}
+
+  /// Calls `kernel(cursor)` over a region, and returns the fastest of its limits in the cells that ranks own.
+  template <int D, class Kernel>
+  Limit find(const Labelled& name, const Region& region, const Kernel& kernel) {
+    Limit found;
+    if (volume(region.extent()) == 0) return of_all_ranks(found);
+    const auto key = [&](int i, int j, int k) {
+      return static_cast<double>(Limit::causes * cells_.global_index(i, j, k));
+    };
+    const double first = key(0, 0, 0);
     const Patches patches(region.extent());
-    const auto key_step =
-        static_cast<double>(Limit::causes * (cells.global_index(1, 0, 0) - cells.global_index(0, 0, 0)));
-    Kokkos::parallel_reduce(
-        name.label, light_launch(Range(0, patches.items())),
-        FindLimit<D, Kernel>{
-            kernel, cells, {region[0].begin, region[1].begin, region[2].begin}, patches, key_step},
-        found);
+    const FindLimit<D, Kernel> search{kernel,
+                                      patches,
+                                      {region[0].begin, region[1].begin, region[2].begin},
+                                      to_vector(cells_.extent()),
+                                      {key(1, 0, 0) - first, key(0, 1, 0) - first, key(0, 0, 1) - first},
+                                      first};
+    if constexpr (on_gpu && ReadsNeighbours<Kernel>) {
+      using Threads = Kokkos::RangePolicy<Device, Kokkos::IndexType<std::int64_t>,
+                                          Kokkos::LaunchBounds<128, resident_blocks>>;
+      const auto warps = divide_up<std::int64_t>(patches.items(), warp_size);
+      make_room(by_warp_, "hydro::limits", warps);
+      Kokkos::parallel_for(name.label, light_launch(Threads(0, warps * warp_size)),
+                           LimitOfWarp<FindLimit<D, Kernel>>{search, by_warp_.data()});
+      found = fastest_of(by_warp_.data(), warps);
+    } else {
+      Kokkos::parallel_reduce(name.label, light_launch(Range(0, patches.items())), search, found);
+    }
     name.note_cost(region);
+    return of_all_ranks(found);
   }
-  // Kernels name the axes in memory.
-  for (int axis = 0; axis < D; ++axis) {
-    if (found.cause() != flow_along(axis)) continue;
-    found.key += cells.order[axis] - axis;
-    break;
-  }
-  if (ranks.size() == 1) return found;
-  std::array rate{found.rate};
-  ranks.maximum(rate);
-  std::array key{found.rate == rate[0] ? found.key : std::numeric_limits<double>::max()};
-  ranks.minimum(key);
-  return {rate[0], key[0]};
-}
+
+ private:
+  static Limit fastest_of(const Limit* limits, std::int64_t count);
+  Limit of_all_ranks(Limit found) const;
+
+  Block cells_;
+  Communicator ranks_;
+  Buffer<Limit> by_warp_;
+};
 
 }  // namespace karpos::hydro

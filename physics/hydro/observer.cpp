@@ -101,7 +101,7 @@ std::array<double, 2> Observer::error(const Node& exact, double time) const {
   const Distance distance{Slab::of<3>(field, exact.key == "density" ? 0 : pressure_component()),
                           Slab::of<3>(field, borrowed)};
   return {sum_over_box<1>("hydro::error", block.extent(), ranks_, distance)[0] / problem_.cell_count(),
-          find_limit<3>({"hydro::error", 2, 2}, Region::of(block), block, ranks_, distance).rate};
+          LimitSearch(block, ranks_).find<3>({"hydro::error", 2, 2}, Region::of(block), distance).rate};
 }
 
 GridSnapshot Observer::snapshot() const {

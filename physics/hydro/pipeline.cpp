@@ -7,17 +7,15 @@ constexpr int lead = 8;  // ghosts before x = 0, as a whole cache line
 
 constexpr int width = pack_width<double>;
 
-/// Tiles are cut across the march until a thread's rings fit: in 2D its own cache, and in 3D its share of the
-/// last.
+/// Tiles are cut across the march until a thread's rings fit the cache.
 template <int D>
 Tiling cut(const Extent& extent, const typename Pipeline<D>::Sizes& sizes) {
   const Extent packs{divide_up(extent[0], width), D == 2 ? extent[2] : extent[1], extent[D - 1]};
   if (on_gpu) return {packs[0], packs[1], packs[2]};
-  constexpr int cache_bytes = D == 2 ? 1'200'000 : 12'000'000;
   // The passes reach a third of the rim on average.
-  const int mean_rim = divide_up(sizes.rim, 3), pack_bytes = sizes.rings * sizes.ring_layers * sizeof(Lanes);
+  const int mean_rim = divide_up(sizes.rim, 3), pack_bytes = sizes.layers * sizeof(Lanes);
   return Tiling::for_threads(packs, {divide_up(mean_rim, width), D == 2 ? 0 : mean_rim, mean_rim},
-                             processor_count(), cache_bytes / pack_bytes);
+                             processor_count(), sizes.cache_bytes / pack_bytes);
 }
 
 }  // namespace
@@ -30,9 +28,8 @@ Pipeline<D>::Pipeline(const Block& block, const Sizes& sizes)
       threads_(std::clamp(tiling_.count(), 1, on_gpu ? 1 : processor_count())),
       pitch_(round_up(tiling_.width() * width, lead) + 3 * lead),
       layer_size_(pitch_ * (D == 2 || on_gpu ? 1 : tiling_.height() + 2 * sizes.rim)),
-      // The odd cache line keeps the rings from meeting in the same sets of the cache.
-      ring_size_(std::int64_t{layer_size_} * sizes.ring_layers + 3 * lead) {
-  if (!on_gpu) rings_ = Kokkos::View<double*>("hydro::rings", ring_size_ * sizes.rings * threads_);
+      thread_size_(std::int64_t{layer_size_} * sizes.layers + Rings::gap * sizes.rings) {
+  if (!on_gpu) rings_ = Kokkos::View<double*>("hydro::rings", thread_size_ * threads_);
 }
 
 template <int D>
@@ -45,11 +42,10 @@ typename Pipeline<D>::Plans Pipeline<D>::plan(
     Slab first{};
     if (!on_gpu) {
       const std::int64_t rows_before = D == 2 ? 0 : sizes_.rim - across.begin;
-      first = {rings_.data() + ring_size_ * sizes_.rings * (index % threads_) + rows_before * pitch_ + lead -
-                   x.begin,
-               pitch_, layer_size_, sizes_.ring_layers - 1};
+      first = {rings_.data() + thread_size_ * (index % threads_) + rows_before * pitch_ + lead - x.begin,
+               pitch_, layer_size_};
     }
-    plans.push_back(planner({{x, D == 2 ? march : across, D == 2 ? across : march}}, {first, ring_size_}));
+    plans.push_back(planner({{x, D == 2 ? march : across, D == 2 ? across : march}}, Rings(first)));
   }
   return plans;
 }

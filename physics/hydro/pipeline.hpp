@@ -83,7 +83,7 @@ class Plan {
     if constexpr (on_gpu && WalksItself<Kernel>) {
       kernel.walk(label, region);
     } else if constexpr (on_gpu) {
-      for_each_point(label, region.extent(), InRegion<D, Lanes, Kernel>(region, kernel));
+      for_each_point<resident_blocks>(label, region.extent(), InRegion<D, Lanes, Kernel>(region, kernel));
     } else {
       // Copies, which no store can change, let the compiler keep the rows' addresses out of the inner loop.
       const Kernel own = kernel;
@@ -106,24 +106,30 @@ template <int D>
 class Pipeline {
  public:
   struct Sizes {
-    int rings, ring_layers;  ///< The layers are a power of two.
-    int rim;                 ///< How far past its tile any pass reaches.
-    int values;              ///< Of the state that a step reads and writes, for each cell.
+    int rings, layers;  ///< The second is of all rings together.
+    int cache_bytes;    ///< That they are to fit.
+    int rim;            ///< How far past its tile any pass reaches.
+    int values;         ///< Of the state that a step reads and writes, for each cell.
   };
 
   /// Hands out the rings of one tile's thread.
   class Rings {
    public:
-    Rings(const Slab& first, std::int64_t size) : next_(first), size_(size) {}
-    Slab take() {
-      const Slab ring = next_;
-      next_.origin += size_;
+    explicit Rings(const Slab& first) : next_(first) {}
+
+    /// The layers are a power of two.
+    Slab take(int layers) {
+      Slab ring = next_;
+      ring.layer_mask = layers - 1;
+      if (!on_gpu) next_.origin += std::int64_t{layers} * ring.layer_stride + gap;
       return ring;
     }
 
+    /// An odd number of cache lines keeps the rings from meeting in the same sets of the cache.
+    static constexpr int gap = 24;
+
    private:
     Slab next_;
-    std::int64_t size_;
   };
 
   using Plans = std::vector<Plan<D>>;
@@ -140,7 +146,7 @@ class Pipeline {
   Extent extent_;
   Tiling tiling_;  ///< In packs along x. Its z is the axis of the march, so in 2D it has no y.
   int threads_, pitch_, layer_size_;
-  std::int64_t ring_size_;
+  std::int64_t thread_size_;
   Kokkos::View<double*> rings_;
 };
 

@@ -1,5 +1,7 @@
 #include "hydro/problem.hpp"
 
+#include "grid/axis_order.hpp"
+
 namespace karpos::hydro {
 namespace {
 
@@ -33,6 +35,13 @@ Problem Problem::of(const Node& input) {
     }
   }
   return problem;
+}
+
+std::array<int, 3> Problem::axis_order() const {
+  // Only the first two axes in memory are alike to the last bit, which is worth more than speed in a square
+  // duct that is wide enough for a pattern.
+  if (!is_cloverleaf && cells[0] == cells[1] && cells[0] >= 16) return {0, 1, 2};
+  return long_axes_first(cells);
 }
 
 }  // namespace karpos::hydro

@@ -29,6 +29,9 @@ struct Problem : CellBox {
   std::array<std::array<Boundary, 2>, 3> boundaries{};  ///< The lower and the upper side of each axis.
 
   static Problem of(const Node& input);
+
+  /// Of the axes in memory.
+  std::array<int, 3> axis_order() const;
 };
 
 inline const std::array<std::string, 3> axis_names{"x", "y", "z"};

@@ -59,6 +59,9 @@ struct Labelled {
   }
 };
 
+/// Of a GPU's blocks of 128 threads. With more registers, a stencil gains less than it loses in threads.
+inline constexpr int resident_blocks = 8;
+
 /// Turns a loop's indices, which start at zero, into a cursor in a region.
 template <int D, class T, class Kernel>
 struct InRegion {

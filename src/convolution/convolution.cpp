@@ -136,8 +136,10 @@ struct Convolution<Real>::Parts {
   void plan_planes(Planes planes, const TeamLimits& limits) {
     planes.spectrum = reinterpret_cast<Entry*>(plane_spectrum.data());
     planes.tensor = tensor.data();
+    // The passes of a box are short, and larger teams would idle at their barriers.
+    const int most_threads = plans.is_film() ? limits.threads : 192;
     const int count = transposition.own_waves(),
-              busy = divide_up(3 * planes.inner_halves * planes.inner_pitch, 4);
+              busy = std::min(most_threads, divide_up(3 * planes.inner_halves * planes.inner_pitch, 4));
     const std::size_t spread_bytes = planes.spread_size() * sizeof(Entry);
     // A GPU's caches hold the spread planes of a film or a thin box, and no larger ones.
     const bool are_few = count < (on_gpu ? 3 * processor_count() / 2 : processor_count());
@@ -157,7 +159,7 @@ struct Convolution<Real>::Parts {
       const bool is_inner = phase == Planes::multiplying;
       planes.phases = phase;
       planes.slices = is_inner ? planes.parts : line_slices;
-      launches.emplace_back(planes, Workforce(count * planes.slices, is_inner ? busy : limits.threads,
+      launches.emplace_back(planes, Workforce(count * planes.slices, is_inner ? busy : most_threads,
                                               planes.fast_bytes(phase), 0, limits));
     }
   }

@@ -53,20 +53,14 @@ void start_writing_back(const Path& path) {
 Path unfinished_name(const Path& path) { return path.string() + ".partial"; }
 
 void write_atomically(const Path& path, std::string_view content) {
-  const TemporaryPath unfinished(unfinished_name(path));
+  const TemporaryFile unfinished(unfinished_name(path));
   write_file(unfinished.path(), content, std::ios::trunc);
   sync_to_disk(unfinished.path());
   std::filesystem::rename(unfinished.path(), path);
 }
 
-TemporaryPath::~TemporaryPath() {
-  if (std::error_code ignored; is_owner_) std::filesystem::remove_all(path_, ignored);
-}
-
-Path new_temporary_folder() {
-  std::string name = std::filesystem::temp_directory_path() / "karpos-XXXXXX";
-  if (mkdtemp(name.data()) == nullptr) throw file_error("make", name);
-  return std::filesystem::canonical(name);
+TemporaryFile::~TemporaryFile() {
+  if (std::error_code ignored; is_owner_) std::filesystem::remove(path_, ignored);
 }
 
 std::uint32_t text_checksum(std::string_view content, std::uint32_t so_far) {

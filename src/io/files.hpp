@@ -29,13 +29,13 @@ void start_writing_back(const Path& path);
 /// The name under which a file is written until it is whole.
 Path unfinished_name(const Path& path);
 
-/// Whatever is left under this name at the end is removed, by the rank that owns it.
-class TemporaryPath {
+/// A file that is removed at the end, if it is still there, by the rank that owns it.
+class TemporaryFile {
  public:
-  explicit TemporaryPath(Path path, bool is_owner = true) : path_(std::move(path)), is_owner_(is_owner) {}
-  TemporaryPath(const TemporaryPath&) = delete;
-  TemporaryPath& operator=(const TemporaryPath&) = delete;
-  ~TemporaryPath();
+  explicit TemporaryFile(Path path, bool is_owner = true) : path_(std::move(path)), is_owner_(is_owner) {}
+  TemporaryFile(const TemporaryFile&) = delete;
+  TemporaryFile& operator=(const TemporaryFile&) = delete;
+  ~TemporaryFile();
 
   const Path& path() const { return path_; }
 
@@ -43,8 +43,6 @@ class TemporaryPath {
   Path path_;
   bool is_owner_;
 };
-
-Path new_temporary_folder();
 
 /// Replaces a file so that a reader, or a crash, finds either the old content or the new.
 void write_atomically(const Path& path, std::string_view content);

@@ -28,7 +28,7 @@ class JointFile {
 
  private:
   Path path_;
-  TemporaryPath unfinished_;
+  TemporaryFile unfinished_;
   Communicator ranks_;
 };
 

@@ -1,6 +1,5 @@
 #include "parallel/block.hpp"
 
-#include <algorithm>
 #include <limits>
 
 #include "base/text.hpp"
@@ -32,7 +31,7 @@ Extent choose_parts(const Extent& points, int ranks) {
 }
 
 Block cut_into(const Extent& parts, const Extent& points, const std::array<Edge, 3>& edges, int rank,
-               const AxisOrder& order) {
+               const std::array<int, 3>& order) {
   std::array<Axis, 3> axes;
   for (int axis = 0; axis < 3; ++axis) {
     const int part = rank % parts[axis];
@@ -40,7 +39,7 @@ Block cut_into(const Extent& parts, const Extent& points, const std::array<Edge,
     const auto share = Interval::share(points[axis], parts[axis], part);
     axes[axis] = {points[axis], share.begin, share.size(), parts[axis], part, edges[order[axis]]};
   }
-  return {axes[0], axes[1], axes[2], order};
+  return {axes[0], axes[1], axes[2], to_vector(order)};
 }
 
 }  // namespace
@@ -50,27 +49,15 @@ int Axis::owner(int index) const {
   return index < larger * (size + 1) ? index / (size + 1) : (index - larger) / size;
 }
 
-AxisOrder long_axes_first(const Extent& points) {
-  constexpr std::array long_enough{64, 16};
-  std::array order{0, 1, 2};
-  for (int place = 0; place < 2; ++place) {
-    const auto own = order.begin() + place, longest = std::ranges::max_element(
-                                                own, order.end(), {}, [&](int axis) { return points[axis]; });
-    if (points[*own] < long_enough[place] && points[*longest] >= 2 * points[*own])
-      std::rotate(own, longest, longest + 1);
-  }
-  return {order[0], order[1], order[2]};
-}
-
 Block Block::of(const Extent& points, const std::array<Edge, 3>& edges, int rank, int ranks,
-                const AxisOrder& order) {
-  const Extent stored = Block{.order = order}.stored(points);
+                const std::array<int, 3>& order) {
+  const Extent stored = in_order(points, order);
   return cut_into(choose_parts(stored, ranks), stored, edges, rank, order);
 }
 
 Block Block::slab(const Extent& points, const std::array<Edge, 3>& edges, int rank, int ranks,
-                  const AxisOrder& order) {
-  const Extent stored = Block{.order = order}.stored(points);
+                  const std::array<int, 3>& order) {
+  const Extent stored = in_order(points, order);
   return cut_into(stored[1] > stored[2] ? Extent{1, ranks, 1} : Extent{1, 1, ranks}, stored, edges, rank,
                   order);
 }

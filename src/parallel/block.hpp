@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <string>
 
+#include "grid/axis_order.hpp"
 #include "parallel/communicator.hpp"
 #include "parallel/loops.hpp"
 #include "parallel/vector.hpp"
@@ -64,9 +65,6 @@ using AxisOrder = Vector<int>;
 
 inline constexpr AxisOrder given_order{0, 1, 2};
 
-/// Kernels want long rows, and many of them in a plane, so a short axis gives way to a much longer one.
-AxisOrder long_axes_first(const Extent& points);
-
 /// This rank's box of a Cartesian grid, for any number of ranks. Its x, y and z are the axes in memory, as
 /// fields and kernels know them. Files, expressions and messages keep to the input's.
 struct Block {
@@ -76,11 +74,11 @@ struct Block {
   /// Cuts the grid so that the largest box, counted with its halo, is as small as can be. The points and the
   /// edges are in the input's order.
   static Block of(const Extent& points, const std::array<Edge, 3>& edges, int rank, int ranks,
-                  const AxisOrder& order = given_order);
+                  const std::array<int, 3>& order = {0, 1, 2});
 
   /// Cuts y or z alone, whichever is longer, so that rows stay whole.
   static Block slab(const Extent& points, const std::array<Edge, 3>& edges, int rank, int ranks,
-                    const AxisOrder& order = given_order);
+                    const std::array<int, 3>& order = {0, 1, 2});
 
   /// The axis in memory that stands for one of the input's.
   KARPOS_INLINE int stored_axis(int given) const { return order.x == given ? 0 : order.y == given ? 1 : 2; }
@@ -88,7 +86,7 @@ struct Block {
   /// Values for the input's axes, in the order of memory.
   template <class Value>
   std::array<Value, 3> stored(const std::array<Value, 3>& given) const {
-    return {given[order.x], given[order.y], given[order.z]};
+    return in_order(given, to_array(order));
   }
 
   /// Values for the axes in memory, in the input's order.

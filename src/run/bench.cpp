@@ -7,6 +7,7 @@
 
 #include "base/text.hpp"
 #include "io/log.hpp"
+#include "io/temporary_folder.hpp"
 #include "parallel/backend.hpp"
 #include "parallel/limits.hpp"
 #include "run/bench_report.hpp"
@@ -109,8 +110,7 @@ void time_whole_runs(const Input& input, const Benchmark& benchmark, const Commu
   std::vector<double> seconds;
   Summary all;
   for (int repeat = 0; repeat < timed_whole_runs; ++repeat) {
-    const TemporaryPath folder(ranks.from_root([] { return new_temporary_folder().string(); }),
-                               ranks.is_root());
+    const TemporaryFolder folder(ranks);
     const Stopwatch watch;
     Driver driver(input, {folder.path()}, session);
     if (driver.run() != Exit::done) throw interruption();

@@ -97,5 +97,31 @@ TEST_F(TurnedGasParallel, StatesArePaintedAndTotalsNamedByTheInputsAxes) {
   EXPECT_NEAR(number(results["momentum.1"]), 0, 1e-12);
 }
 
+TEST_F(TurnedGasParallel, AWallLetsNothingThroughBesideAnObliqueInflow) {
+  const std::string inflow = "{inflow: {density: 1, pressure: 0.1, velocity: [5, 5]}}";
+  for (const std::string cells : {"16, 16", "8, 32", "32, 8"}) {
+    for (const std::string& sides :
+         {"x: wall, y: [" + inflow + ", wall]", "y: wall, x: [" + inflow + ", wall]"}) {
+      const std::string velocity = sides[0] == 'x' ? "1 - x/2 + 4*y, 5" : "5, 1 - y/2 + 4*x";
+      const Node results =
+          simulate(corner, {"mesh={size: [1, 1], cells: [" + cells + "]}", "boundaries={" + sides + '}',
+                            "initial={density: 1, pressure: 0.1, velocity: [" + velocity + "]}",
+                            "stages.0.run={time: 0.03}"});
+      EXPECT_NEAR(number(results["mass"]), 1.15, 1e-13) << cells << "; " << sides;
+    }
+  }
+}
+
+TEST_F(TurnedGasParallel, ATallSquareDuctKeepsItsSymmetryToTheLastBit) {
+  simulate(corner,
+           {"mesh={cells: [16, 16, 40], size: [1, 1, 2]}", "boundaries={x: wall, y: wall, z: wall}",
+            "initial={density: 1 + i*j/99, pressure: 'i + j + k < 9 ? 9 : 1'}", "stages.0.run.steps=12"});
+  const auto density = final_field("density");
+  std::vector<double> swapped(density.size());
+  for (std::size_t cell = 0; cell < density.size(); ++cell)
+    swapped[cell] = density[cell / 256 * 256 + cell % 16 * 16 + cell / 16 % 16];
+  EXPECT_TRUE(density == swapped);
+}
+
 }  // namespace
 }  // namespace karpos::test

@@ -35,6 +35,17 @@ TEST_F(TurnedMagnetParallel, VacuumAroundAMagnetChangesNothing) {
   }
 }
 
+/// On several ranks the first run cuts the wire along its length, and the second keeps its rows whole.
+TEST_F(TurnedMagnetParallel, AWarmWireWithoutAStrayFieldIsTheSameInEveryCut) {
+  const auto observe = [&](const std::string& demag) {
+    simulate({"mesh.cells=[2, 3, 50]", "mesh.periodic=[false, false, true]", twisted_start, "demag=" + demag,
+              "material={Ms: 1e-4 * (1 + k/50), A: 1e-21, alpha: 0.1, D_bulk: 1e-13}", "temperature=1e-7",
+              "stages.0.run={steps: 5, dt: 2e-14}"});
+    return column("my");
+  };
+  EXPECT_THAT(observe("false"), testing::Pointwise(testing::DoubleNear(1e-10), observe("true")));
+}
+
 TEST_F(TurnedMagnetParallel, Llg3dDoesNotMindWhichAxisIsWhich) {
   const std::string wire =
       "{module: micromagnetics, model: llg3d, material: {preset: cobalt}, stages: [{run: {steps: 20}}]}";

@@ -18,9 +18,6 @@ Communicator& ranks() {
   return world;
 }
 
-Scratch::Scratch()
-    : TemporaryPath(ranks().from_root([] { return new_temporary_folder().string(); }), ranks().is_root()) {}
-
 Path Scratch::write(const std::string& name, const std::string& content) const {
   wait_for_all();
   ranks().on_root([&] {

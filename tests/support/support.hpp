@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "io/temporary_folder.hpp"
 #include "run/folder.hpp"
 #include "run/module.hpp"
 
@@ -25,9 +26,9 @@ inline void wait_for_all() {
 }
 
 /// A folder that all ranks share, removed at the end.
-class Scratch : public TemporaryPath {
+class Scratch : public TemporaryFolder {
  public:
-  Scratch();
+  Scratch() : TemporaryFolder(ranks()) {}
   Scratch(const Scratch&) = delete;
   Scratch& operator=(const Scratch&) = delete;
   ~Scratch() { wait_for_all(); }

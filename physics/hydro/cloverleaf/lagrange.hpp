@@ -32,6 +32,7 @@ struct SafetyFactors {
 /// Stores the artificial viscosity q, and returns the cell's limit on the step.
 template <int D>
 struct Viscosity {
+  static constexpr bool reads_neighbours = true;
   Flow<D> flow;
   Slab viscosity;
   IdealGas gas;

@@ -14,7 +14,7 @@ namespace {
 Block node_block(const Problem& problem, int rank, int ranks) {
   const auto& cells = problem.cells;
   return Block::of({cells[0] + 1, cells[1] + 1, problem.dimensions == 3 ? cells[2] + 1 : 1},
-                   {Edge::open, Edge::open, Edge::open}, rank, ranks, long_axes_first(cells));
+                   {Edge::open, Edge::open, Edge::open}, rank, ranks, problem.axis_order());
 }
 
 Block cell_block(const Block& nodes, const Problem& problem) {
@@ -51,7 +51,12 @@ class Staggered final : public Scheme {
                 Field<double>("hydro::state", layout_of(nodes_, D, D + 2))},
         work_("hydro::work", layout_of(nodes_, D, work_components(D))),
         halo_(nodes_, fields_[0], ranks),
-        pipeline_(nodes_, {.rings = rings, .ring_layers = 8, .rim = step_reach, .values = 2 * (D + 2) + 1}) {
+        search_(cells_.block, ranks),
+        pipeline_(nodes_, {.rings = rings,
+                           .layers = rings * ring_layers,
+                           .cache_bytes = D == 2 ? 1'200'000 : 12'000'000,
+                           .rim = step_reach,
+                           .values = 2 * (D + 2) + 1}) {
     const Controls controls = Controls::of(input, problem);
     viscosity_ =
         Viscosity<D>{.viscosity = Slab::of<D>(work_, 0),
@@ -116,8 +121,7 @@ class Staggered final : public Scheme {
     Region around = Region::of(nodes_);
     if (volume(nodes_.extent()) > 0) around = around.grown<D>(step_reach - 1, step_reach - 1);
     Region domain = domain_of(nodes_).template grown<D>(0, -1);
-    return find_limit<D>({"hydro::viscosity", D + 3, D == 2 ? 121 : 205}, around & domain, cells_.block,
-                         ranks_, viscosity_);
+    return search_.find<D>({"hydro::viscosity", D + 3, D == 2 ? 121 : 205}, around & domain, viscosity_);
   }
 
   Limit step(std::int64_t number, double dt) override {
@@ -158,7 +162,7 @@ class Staggered final : public Scheme {
 
  private:
   /// The stress, the swept volumes and mass fluxes, and each stage but the last one's velocity.
-  static constexpr int rings = 1 + 2 * D + (D + 1) * (D + 2) - D;
+  static constexpr int rings = 1 + 2 * D + (D + 1) * (D + 2) - D, ring_layers = 8;
 
   /// The fields keep the velocities in the input's order, and a step sees them in that of memory.
   Flow<D> flow(int which) const { return flow(which, nodes_.order); }
@@ -172,18 +176,18 @@ class Staggered final : public Scheme {
   Workspace<D> workspace(int end, typename Pipeline<D>::Rings& own_rings) const {
     Workspace<D> space{.start = flow(now_), .end = flow(end), .viscosity = viscosity_.viscosity};
     // On a GPU q, the stress and each mass flux take turns in one array.
-    space.stress = on_gpu ? space.viscosity : own_rings.take();
+    space.stress = on_gpu ? space.viscosity : own_rings.take(ring_layers);
     for (int axis = 0; axis < D; ++axis) {
-      space.swept[axis] = on_gpu ? Slab::of<D>(work_, 1 + axis) : own_rings.take();
-      space.mass_flux[axis] = on_gpu ? space.viscosity : own_rings.take();
+      space.swept[axis] = on_gpu ? Slab::of<D>(work_, 1 + axis) : own_rings.take(ring_layers);
+      space.mass_flux[axis] = on_gpu ? space.viscosity : own_rings.take(ring_layers);
     }
     for (int stage = 0; stage <= D; ++stage) {
       Flow<D>& slabs = space.stages[stage];
       slabs = on_gpu ? flow((now_ + 1 + stage) % 2) : space.end;
       if (on_gpu) continue;
-      slabs.density = own_rings.take();
-      slabs.energy = own_rings.take();
-      for (int axis = 0; axis < D && stage < D; ++axis) slabs.velocity[axis] = own_rings.take();
+      slabs.density = own_rings.take(ring_layers);
+      slabs.energy = own_rings.take(ring_layers);
+      for (int axis = 0; axis < D && stage < D; ++axis) slabs.velocity[axis] = own_rings.take(ring_layers);
     }
     return space;
   }
@@ -199,6 +203,7 @@ class Staggered final : public Scheme {
   Halo<double> halo_;
   std::vector<Ghosts<D>> ghosts_;
   Viscosity<D> viscosity_{};
+  LimitSearch search_;
   Pipeline<D> pipeline_;
   typename Pipeline<D>::Plans plans_[2]
                                     [2];  ///< By the field that holds the state, and the order of the sweeps.

@@ -2,7 +2,7 @@
 
 // The Euler equations at one cell or face. Every formula gives mirrored bits for mirrored input and treats
 // x and y alike, so that a symmetric problem stays exactly symmetric; for that, these files are compiled
-// without fused multiply-add.
+// without fused multiply-add, which they call only where the two terms are not each other's images.
 #include "hydro/cursor.hpp"
 #include "hydro/gas.hpp"
 #include "parallel/ordinary.hpp"
@@ -31,7 +31,7 @@ struct Variables {
 template <int D, class T>
 KARPOS_INLINE T squared_motion(const Variables<D, T>& state) {
   const T in_plane = state[1] * state[1] + state[2] * state[2];
-  if constexpr (D == 3) return in_plane + state[3] * state[3];
+  if constexpr (D == 3) return fma(state[3], state[3], in_plane);
   return in_plane;
 }
 
@@ -55,7 +55,7 @@ KARPOS_INLINE Variables<D, T> to_conserved(const Variables<D, T>& primitive, con
   auto conserved = Variables<D, T>::each(
       [&](int index) KARPOS_INLINED { return index == 0 ? primitive[0] : primitive[0] * primitive[index]; });
   conserved[D + 1] =
-      gas.internal_energy(primitive[D + 1]) + T(0.5) * primitive[0] * squared_motion(primitive);
+      fma(T(0.5) * primitive[0], squared_motion(primitive), gas.internal_energy(primitive[D + 1]));
   return conserved;
 }
 
@@ -102,8 +102,8 @@ struct Waves {
 template <int axis, int D>
 KARPOS_INLINE Variables<D> carried_flux(const Variables<D>& conserved, Lanes speed, Lanes pressure) {
   auto flux = Variables<D>::each([&](int index) KARPOS_INLINED { return speed * conserved[index]; });
-  flux[axis + 1] += pressure;
-  flux[D + 1] += pressure * speed;
+  flux[axis + 1] = fma(speed, conserved[axis + 1], pressure);
+  flux[D + 1] = speed * (conserved[D + 1] + pressure);
   return flux;
 }
 
@@ -116,8 +116,8 @@ KARPOS_INLINE Variables<D> hllc(const Variables<D>& left, const Variables<D>& ri
   const Lanes inverse = ordinary_inverse(left_mass + right_mass), zero(0);
   const Lanes contact =
       ((left[last] - right[last]) + (left_mass * left[normal] + right_mass * right[normal])) * inverse;
-  const Lanes star_pressure = ((right_mass * left[last] + left_mass * right[last]) +
-                               left_mass * right_mass * (left[normal] - right[normal])) *
+  const Lanes star_pressure = fma(left_mass * right_mass, left[normal] - right[normal],
+                                  right_mass * left[last] + left_mass * right[last]) *
                               inverse;
 
   // The face lies on the upwind side of the contact: in that side's own state, or behind its wave.
@@ -132,8 +132,9 @@ KARPOS_INLINE Variables<D> hllc(const Variables<D>& left, const Variables<D>& ri
   auto crossing = Variables<D>::each([&](int index) KARPOS_INLINED {
     return index == 0 ? density : density * (index == normal ? speed : own[index]);
   });
-  crossing[last] = select(
-      is_behind, (relative * energy + (star_pressure * contact - own[last] * own[normal])) * squeeze, energy);
+  crossing[last] =
+      select(is_behind,
+             fma(relative, energy, fma(star_pressure, contact, -own[last] * own[normal])) * squeeze, energy);
   return carried_flux<axis>(crossing, speed, select(is_behind, star_pressure, own[last]));
 }
 

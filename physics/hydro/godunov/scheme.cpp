@@ -17,7 +17,7 @@ Block block_of(const Problem& problem, int rank, int ranks) {
   const auto edge = [&](int axis) {
     return problem.boundaries[axis][0].kind == Boundary::Kind::periodic ? Edge::periodic : Edge::open;
   };
-  return Block::of(problem.cells, {edge(0), edge(1), edge(2)}, rank, ranks, long_axes_first(problem.cells));
+  return Block::of(problem.cells, {edge(0), edge(1), edge(2)}, rank, ranks, problem.axis_order());
 }
 
 /// A problem in 1D runs as one row of a 2D mesh, with nothing crossing y. The row is its own neighbour.
@@ -39,6 +39,18 @@ int carrier_components(const Problem& problem) {
   return on_gpu && !problem.tracers.empty() ? 2 * kernel_dimensions(problem) + 2 : 0;
 }
 
+/// The layers that a CPU keeps of each value. Fluxes across the march need only one.
+struct RingDepths {
+  int primitives = 4, halfway = 2, slopes = 2, last_fluxes = 2;
+
+  static RingDepths of(const Problem& problem) {
+    if (problem.dimensions == 1) return {1, 1, 1, 1};
+    return {.halfway = problem.tracers.empty() ? 2 : 4};
+  }
+
+  int total(int axes) const { return primitives + halfway + axes * slopes + axes - 1 + last_fluxes; }
+};
+
 /// The components of the fields keep the input's order, and kernels see the momenta in that of memory.
 template <int D>
 class Godunov final : public Scheme {
@@ -56,23 +68,16 @@ class Godunov final : public Scheme {
         repairs_(field("hydro::repairs", 1)),
         halo_(cells_.block, fields_[0], ranks),
         repairs_halo_(cells_.block, repairs_, ranks),
+        search_(cells_.block, ranks),
+        depths_(RingDepths::of(problem)),
         pipeline_(cells_.block, {.rings = (2 + 2 * D) * (D + 2),
-                                 .ring_layers = problem.dimensions == 1 ? 1 : 4,
+                                 .layers = depths_.total(D) * (D + 2),
+                                 .cache_bytes = 700'000,
                                  .rim = 2,
                                  .values = 2 * state_components(problem)}) {
     if (carrier_components(problem) > 0) carrier_ = field("hydro::carrier", carrier_components(problem));
-    for (const Field<double>& state : fields_) {
-      Ghosts<D>& ghosts = ghosts_.emplace_back(stored_region(cells_.block, state), cells_.block);
-      for (int axis = 0; axis < D; ++axis) {
-        const int given = cells_.block.order[axis];
-        const auto& [lower, upper] = problem.boundaries[given];
-        for (int component = 0; component < state.components; ++component) {
-          ghosts.add(Slab::of<D>(state, component), axis,
-                     {problem.cells[given], state_rule<D>(lower, given, component, gas_),
-                      state_rule<D>(upper, given, component, gas_)});
-        }
-      }
-    }
+    for (int which = 0; which < 2; ++which)
+      ghosts_[which] = {ghosts_of(fields_[which], true), ghosts_of(fields_[which], false)};
   }
 
   const Mesh& cells() const override { return cells_; }
@@ -100,7 +105,7 @@ class Godunov final : public Scheme {
 
   Limit examine() override {
     halo_.exchange(fields_[now_]);
-    ghosts_[now_].fill();
+    for (Ghosts<D>& ghosts : ghosts_[now_]) ghosts.fill();
     return limit_of(fields_[now_], false, false);
   }
 
@@ -117,7 +122,7 @@ class Godunov final : public Scheme {
       limit = attempt(dt, true);
     }
     now_ = 1 - now_;
-    ghosts_[now_].fill();
+    for (Ghosts<D>& ghosts : ghosts_[now_]) ghosts.fill();
     return limit;
   }
 
@@ -161,6 +166,25 @@ class Godunov final : public Scheme {
     return all;
   }
 
+  /// Of the inflows, or of all other sides.
+  Ghosts<D> ghosts_of(const Field<double>& state, bool of_inflows) const {
+    Ghosts<D> ghosts(stored_region(cells_.block, state), cells_.block);
+    for (int axis = 0; axis < D; ++axis) {
+      const int given = cells_.block.order[axis];
+      for (int component = 0; component < state.components; ++component) {
+        const auto rule = [&](const Boundary& side) {
+          return (side.kind == Boundary::Kind::inflow) == of_inflows
+                     ? state_rule<D>(side, given, component, gas_)
+                     : GhostRule::Side{};
+        };
+        ghosts.add(Slab::of<D>(state, component), axis,
+                   {problem_.cells[given], rule(problem_.boundaries[given][0]),
+                    rule(problem_.boundaries[given][1])});
+      }
+    }
+    return ghosts;
+  }
+
   template <int count, class Kernel>
   std::array<double, count> sum(const std::string& label, const Kernel& kernel) const {
     return sum_over_box<count>(label, own_.extent(), ranks_, InRegion<D, double, Kernel>(own_, kernel));
@@ -168,9 +192,9 @@ class Godunov final : public Scheme {
 
   Slab repair_slab(bool repairs) const { return repairs ? Slab::of<D>(repairs_, 0) : Slab{}; }
 
-  Limit limit_of(const Field<double>& state, bool may_repair, bool was_repaired) const {
-    return find_limit<D>(
-        {"hydro::limit", D + 2, D == 2 ? 50 : 57}, own_, cells_.block, ranks_,
+  Limit limit_of(const Field<double>& state, bool may_repair, bool was_repaired) {
+    return search_.find<D>(
+        {"hydro::limit", D + 2, D == 2 ? 50 : 57}, own_,
         CourantLimit<D>{slabs(state, cells_.block.order),
                         repair_slab(was_repaired),
                         may_repair,
@@ -197,15 +221,15 @@ class Godunov final : public Scheme {
                       .after = slabs(fields_[1 - now_], block.order),
                       .repairs = repair_slab(repairs),
                       .gas = gas_}};
-    const auto take_rings = [&](Slabs<D>& variables) {
-      for (Slab& slab : variables.slabs) slab = on_gpu ? Slab{} : rings.take();
+    const auto take_rings = [&](Slabs<D>& variables, int layers) {
+      for (Slab& slab : variables.slabs) slab = rings.take(layers);
     };
-    take_rings(step.primitives);
-    take_rings(step.halfway);
+    take_rings(step.primitives, depths_.primitives);
+    take_rings(step.halfway, depths_.halfway);
     if (carrier_.is_allocated()) step.halfway = slabs(carrier_);
     for (int axis = 0; axis < D; ++axis) {
-      take_rings(step.slopes[axis]);
-      take_rings(step.fluxes[axis]);
+      take_rings(step.slopes[axis], depths_.slopes);
+      take_rings(step.fluxes[axis], axis == D - 1 ? depths_.last_fluxes : 1);
       if (carrier_.is_allocated()) step.fluxes[axis].slabs[0] = Slab::of<D>(carrier_, D + 2 + axis);
       step.inverse_spacing[axis] = inverse_spacing(axis);
       step.gravity[axis] = problem_.gravity[block.order[axis]];
@@ -253,7 +277,9 @@ class Godunov final : public Scheme {
   int now_ = 0;
   Field<double> repairs_, carrier_;
   Halo<double> halo_, repairs_halo_;
-  std::vector<Ghosts<D>> ghosts_;
+  std::vector<Ghosts<D>> ghosts_[2];  ///< Inflows come first, so that a wall mirrors them in a corner.
+  LimitSearch search_;
+  RingDepths depths_;
   Pipeline<D> pipeline_;
   typename Pipeline<D>::Plans
       plans_[2][2];  ///< By the field that holds the state, and whether cells are repaired.

@@ -24,6 +24,12 @@ struct Slabs {
   }
 };
 
+/// Adds an axis's term to those of the axes before it. The terms of x and y round alike.
+template <int axis>
+KARPOS_INLINE Lanes add_along(const Lanes& sum, Lanes scale, Lanes term) {
+  return axis == 0 ? scale * term : axis == 1 ? sum + scale * term : fma(scale, term, sum);
+}
+
 /// What a cell loses through its faces in a step, and the work of gravity on the mass that crosses them.
 template <int D>
 struct Balance {
@@ -53,7 +59,7 @@ struct Step {
                                        const SlopeAlong& slope_along) const {
     constexpr int last = D + 1;
     const Lanes inverse_density = ordinary_inverse(own[0]);
-    Variables<D> fall;
+    Variables<D> fall{};
     for_constant<D>([&](auto axis) KARPOS_INLINED {
       constexpr int d = decltype(axis)::value;
       const Variables<D> slope = slope_along(axis);
@@ -62,9 +68,8 @@ struct Step {
       rate[d + 1] = fma(inverse_density, slope[last], rate[d + 1]);
       rate[last] = fma(Lanes(gas.gamma) * own[last], slope[d + 1], rate[last]);
       const Lanes scale(dt * inverse_spacing[d]);
-      fall = Variables<D>::each([&](int index) KARPOS_INLINED {
-        return d == 0 ? scale * rate[index] : fall[index] + scale * rate[index];
-      });
+      fall = Variables<D>::each([&](int index)
+                                    KARPOS_INLINED { return add_along<d>(fall[index], scale, rate[index]); });
     });
     auto later = Variables<D>::each([&](int index) KARPOS_INLINED { return own[index] - fall[index]; });
     for_constant<D>([&](auto axis) KARPOS_INLINED {
@@ -115,8 +120,7 @@ struct Step {
     const Lanes scale(dt * inverse_spacing[axis]),
         work = Lanes(dt / 2 * gravity[axis]) * (upper[0] + lower[0]);
     balance.loss = Variables<D>::each([&](int index) KARPOS_INLINED {
-      const Lanes net = scale * (upper[index] - lower[index]);
-      return axis == 0 ? net : balance.loss[index] + net;
+      return add_along<axis>(balance.loss[index], scale, upper[index] - lower[index]);
     });
     balance.work = axis == 0 ? work : balance.work + work;
   }

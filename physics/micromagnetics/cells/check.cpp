@@ -3,6 +3,7 @@
 #include <cctype>
 #include <set>
 
+#include "grid/axis_order.hpp"
 #include "micromagnetics/cells/body.hpp"
 #include "micromagnetics/cells/keys.hpp"
 #include "micromagnetics/cells/physics.hpp"
@@ -41,11 +42,13 @@ std::vector<Constants> constants_by_region(const Node& input, const Grid& grid) 
 
 void check_grid(const Node& input, const Grid& grid, const std::vector<Constants>& materials,
                 Diagnostics& diagnostics) {
-  // Places in a plane across x are counted in 32 bits.
+  // Places in a plane across the rows are counted in 32 bits.
   constexpr double most_in_plane = 5e7;
-  if (1.0 * grid.cells[1] * grid.cells[2] > most_in_plane) {
+  const auto stored = in_order(grid.cells, long_axes_first(grid.cells));
+  if (1.0 * stored[1] * stored[2] > most_in_plane) {
     diagnostics.error(input["mesh.cells"].location,
-                      text("a plane across x may hold at most ", most_in_plane, " cells"));
+                      text("a plane across ", "xyz"[long_axes_first(grid.cells)[0]], " may hold at most ",
+                           most_in_plane, " cells"));
   }
   const Location& where = input[input.has("mesh.size") ? "mesh.size" : "mesh.spacing"].location;
   const auto [shortest, longest] = std::ranges::minmax(grid.spacing);

@@ -7,10 +7,11 @@
 namespace karpos::micromagnetics::cells {
 namespace {
 
-Mesh mesh_of(const Grid& grid, int rank, int ranks) {
+Mesh mesh_of(const Grid& grid, bool has_demag, int rank, int ranks) {
   std::array<Edge, 3> edges{};
   for (int axis = 0; axis < 3; ++axis) edges[axis] = grid.periodic[axis] ? Edge::periodic : Edge::open;
-  return {Block::slab(grid.cells, edges, rank, ranks, long_axes_first(grid.cells)),
+  // The convolution needs whole rows.
+  return {(has_demag ? Block::slab : Block::of)(grid.cells, edges, rank, ranks, long_axes_first(grid.cells)),
           blend(1, grid.origin, 0.5, grid.spacing), grid.spacing};
 }
 
@@ -47,7 +48,7 @@ template <class Real>
 Magnet<Real>::Magnet(const Node& input, const Communicator& ranks)
     : ranks_(ranks),
       grid_(Grid::of(input["mesh"])),
-      mesh_(mesh_of(grid_, ranks.rank(), ranks.size())),
+      mesh_(mesh_of(grid_, input["demag"].flag(), ranks.rank(), ranks.size())),
       terms_{storage_of<Real>(grid_, mesh_.block), Philox(input["seed"].integer())},
       halo_(mesh_.block, terms_.vectors, ranks),
       totals_(ranks, mesh_.block.extent()) {
@@ -81,7 +82,7 @@ Magnet<Real>::Magnet(const Node& input, const Communicator& ranks)
 template <class Real>
 double Magnet<Real>::bytes(const Node& input, int spares, int scalars) {
   const Grid grid = Grid::of(input["mesh"]);
-  const Storage storage = storage_of<Real>(grid, mesh_of(grid, 0, 1).block);
+  const Storage storage = storage_of<Real>(grid, mesh_of(grid, false, 0, 1).block);
   const bool has_demag = input["demag"].flag();
   // A constant that varies takes this many fields.
   for (const auto& [key, fields] : {std::pair{"Ms", 3},

@@ -120,7 +120,7 @@ struct Storage {
     store_vector(field + place, vectors.pitch, value);
   }
 
-  /// A row's last pack may hold a periodic ghost, which is cleared.
+  /// A row's last pack may hold a ghost, which is cleared.
   template <class Real>
   KARPOS_INLINE Site<Real> site_in(const Real* m, int i, int j, int k) const {
     Site<Real> here{k * vectors.plane_stride + j * vectors.row_stride + i,
@@ -283,7 +283,7 @@ struct Terms : Storage {
     constexpr int lanes = pack_width<float>;
     std::int32_t indices[lanes];
     KARPOS_UNROLL
-    for (int index = 0; index < lanes; ++index) indices[index] = i + index;
+    for (int index = 0; index < lanes; ++index) indices[index] = block.x.begin + i + index;
     const auto row = static_cast<std::uint32_t>((block.z.begin + k) * block.y.points + block.y.begin + j);
     float drawn[3 * lanes];
     store_vector(drawn, lanes, normal_deviates(generator.draw(load<Word>(indices), row, forces.step)));

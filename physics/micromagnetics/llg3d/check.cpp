@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "base/text.hpp"
+#include "grid/axis_order.hpp"
 #include "micromagnetics/llg3d/model.hpp"
 #include "micromagnetics/settings.hpp"
 
@@ -22,12 +23,13 @@ std::optional<Triple> constant_vector(const std::vector<Node>& components) {
 }
 
 void check_mesh(const Node& nodes, Diagnostics& diagnostics) {
-  const auto count = [&](int axis) { return static_cast<double>(nodes.children[axis].integer()); };
+  const auto order = long_axes_first(nodes.counts());
+  const auto count = [&](int axis) { return static_cast<double>(nodes.counts()[order[axis]]); };
   // Rows and places in a plane are counted in 32 bits, all else in 64.
   constexpr double most_in_plane = 2e8;
   if (count(0) * count(1) > most_in_plane || count(1) * count(2) > most_in_plane) {
-    diagnostics.error(nodes.location,
-                      text("a plane across x or z may hold at most ", most_in_plane, " nodes"));
+    diagnostics.error(nodes.location, text("a plane across ", "xyz"[order[0]], " or ", "xyz"[order[2]],
+                                           " may hold at most ", most_in_plane, " nodes"));
   }
 }
 
