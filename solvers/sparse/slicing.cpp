@@ -71,7 +71,7 @@ struct Slicer {
   /// of each of this thread's rows. Returns their number, or -1 if they would be sparse.
   template <class Use>
   KARPOS_INLINE int walk_diagonals(const Band& band, const Use& use) const {
-    int entries[own_rows], ends[own_rows], offsets[own_rows];
+    int entries[own_rows]{}, ends[own_rows]{}, offsets[own_rows]{};
     const auto look = [&](int own) KARPOS_INLINED {
       offsets[own] = entries[own] < ends[own]
                          ? index(rows.columns[entries[own]]) - (band.first + band.lane + own)
@@ -221,8 +221,8 @@ struct Slicer {
         Slice& slice = slicer.slices[number];
         if (band.lane == 0) slice.first_line = slicer.line_counts[number];
         const Slice shape{0, slice.width, slice.base, slice.form, slice.is_narrow};
-        shape.is_narrow ? slicer.template fill<Narrow>(number, shape, band)
-                        : slicer.template fill<Number>(number, shape, band);
+        if (shape.is_narrow) return slicer.template fill<Narrow>(number, shape, band);
+        slicer.template fill<Number>(number, shape, band);
       } else {
         slicer.plan(number, band);
       }
