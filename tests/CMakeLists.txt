@@ -60,7 +60,7 @@ endif()
 
 # The tests' own code need not be fast, and compiles in half the time.
 target_compile_options(karpos_tests PRIVATE -O0)
-target_link_libraries(karpos_tests PRIVATE karpos_kernel_tests karpos_test_options ZLIB::ZLIB)
+target_link_libraries(karpos_tests PRIVATE karpos_kernel_tests karpos_test_options PNG::PNG ${yaml_target} ZLIB::ZLIB)
 karpos_host_only(karpos_tests)
 add_dependencies(karpos_tests karpos)
 

@@ -30,12 +30,12 @@ Array mapped(const std::string& name, const Array& source, int components, Formu
   if (components == 1) {
     for (Shape* shape : {&made.shape, &made.owned.first, &made.owned.count}) shape->pop_back();
   }
-  made.get = [=](const Box& piece, std::span<double> values) {
+  made.get = [=, from = std::vector<double>()](const Box& piece, std::span<double> values) mutable {
     const Box whole{{piece.first[0], piece.first[1], piece.first[2], 0},
                     {piece.count[0], piece.count[1], piece.count[2], given}};
-    std::vector<double> from(whole.size());
+    from.resize(whole.size());
     source.get(whole, from);
-    for (std::int64_t point = 0; point < whole.size() / given; ++point)
+    for (std::int64_t point = 0, points = whole.size() / given; point < points; ++point)
       formula(&from[point * given], &values[point * components]);
   };
   return made;

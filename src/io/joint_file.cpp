@@ -3,6 +3,15 @@
 #include <array>
 
 namespace karpos {
+namespace {
+
+/// The disk takes a large piece while the next is made.
+void append_piece(const Path& path, std::string_view content) {
+  append_to_file(path, content);
+  if (content.size() >= 1 << 20) start_writing_back(path);
+}
+
+}  // namespace
 
 std::uintmax_t append_in_turn(const Path& path, std::int64_t pieces,
                               const std::function<std::string(std::int64_t)>& make,
@@ -25,7 +34,7 @@ std::uintmax_t append_in_turn(const Path& path, std::int64_t pieces,
       } else if (turn > 0 && is_own) {
         ranks.exchange(std::array{Communicator::Message{0, content.data(), content.size()}}, {});
       }
-      ranks.on_root([&] { append_to_file(path, content); });
+      ranks.on_root([&] { append_piece(path, content); });
     }
   }
   return bytes;
@@ -41,7 +50,7 @@ JointFile::JointFile(Path path, std::string_view head, Communicator ranks)
 }
 
 void JointFile::append(std::string_view content) const {
-  ranks_.on_root([&] { append_to_file(unfinished_.path(), content); });
+  ranks_.on_root([&] { append_piece(unfinished_.path(), content); });
 }
 
 void JointFile::append_in_turn(std::int64_t pieces,

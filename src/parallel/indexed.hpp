@@ -21,6 +21,13 @@ Buffer<Value> allocate(const std::string& label, std::size_t count) {
   return buffer;
 }
 
+template <class Value>
+Buffer<Value> zeros(const std::string& label, std::size_t count) {
+  auto buffer = allocate<Value>(label, count);
+  Kokkos::deep_copy(Device(), buffer, Value(0));
+  return buffer;
+}
+
 /// Replaces a buffer that is too short by one with some room to spare. Its values are then lost.
 template <class Value>
 void make_room(Buffer<Value>& buffer, const std::string& label, std::size_t count) {
@@ -39,7 +46,9 @@ Buffer<Value> copy_of(const std::string& label, const Value* values, std::size_t
 
 template <class Value>
 std::vector<Value> to_host(const Value* values, std::size_t count) {
-  std::vector<Value> copy(count);
+  std::vector<Value> copy;
+  reserve_huge(copy, count);
+  copy.resize(count);
   copy_bytes(copy.data(), values, count * sizeof(Value));
   return copy;
 }
@@ -74,7 +83,10 @@ void gather(const Value* from, const Buffer<int>& indices, Value* to) {
       KOKKOS_LAMBDA(int index) { to[index] = from[indices(index)]; });
 }
 
-/// Asks for a line to be brought into the cache.
+/// The least that a GPU moves to or from its memory.
+inline constexpr int sector_bytes = 32;
+
+/// Asks for a line to be brought into the cache, or a sector on a GPU.
 KARPOS_INLINE void prefetch([[maybe_unused]] const void* address) {
 #if defined(__CUDA_ARCH__)
   asm volatile("prefetch.global.L2 [%0];" ::"l"(address));

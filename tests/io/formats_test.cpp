@@ -1,3 +1,6 @@
+#include <png.h>
+#include <yaml-cpp/binary.h>
+
 #include <algorithm>
 
 #include "io/array.hpp"
@@ -43,6 +46,30 @@ TEST(Html, TextStaysText) {
                                     {{typed, 1, 1, {0}}}}));
   EXPECT_THAT(page, Not(HasSubstr("<script")));
   EXPECT_THAT(page, HasSubstr("&#60;script&#62;&#34;&#38;"));
+}
+
+/// Red, green and blue of each pixel, from the top.
+std::vector<int> colours_of(const Picture& picture) {
+  const std::string markup = html::picture(picture);
+  const auto start = markup.find("base64,") + 7;
+  const auto bytes = YAML::DecodeBase64(markup.substr(start, markup.find('"', start) - start));
+  png_image image{.version = PNG_IMAGE_VERSION};
+  EXPECT_TRUE(png_image_begin_read_from_memory(&image, bytes.data(), bytes.size()));
+  image.format = PNG_FORMAT_RGB;
+  std::vector<unsigned char> colours(PNG_IMAGE_SIZE(image));
+  EXPECT_TRUE(png_image_finish_read(&image, nullptr, colours.data(), 0, nullptr));
+  return {colours.begin(), colours.end()};
+}
+
+TEST(Html, PicturesShowTheScaleFromTheBottomUp) {
+  EXPECT_THAT(colours_of({.width = 2, .height = 2, .values = {-1, 0, 7, NAN}, .lowest = -1, .highest = 1}),
+              testing::ElementsAre(165, 22, 40, 33, 76, 150, 33, 76, 150, 246, 246, 246));
+  const double sine = std::sqrt(0.75);
+  EXPECT_THAT(colours_of({.width = 5,
+                          .height = 1,
+                          .values = {1, 0, 0, -0.5, sine, 0, -0.5, -sine, 0, -1, 0, 0, 0, 0, -1},
+                          .shows_directions = true}),
+              testing::ElementsAre(255, 0, 0, 0, 255, 0, 0, 0, 255, 0, 255, 255, 0, 0, 0));
 }
 
 TEST(Html, PlotsSurviveFlatEmptyAndBrokenCurves) {

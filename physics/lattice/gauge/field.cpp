@@ -57,22 +57,28 @@ void GaugeField::fill_halo(ColourMatrix* values, int width) const {
 }
 
 std::vector<double> GaugeField::reals() const {
-  const auto own = allocate<ColourMatrix>("lattice::own_links", std::size_t{4} * sites());
+  std::vector<double> reals;
+  reserve_huge(reals, std::size_t{72} * sites());
+  reals.resize(std::size_t{72} * sites());
+  const auto staging = allocate<double>("lattice::own_links", on_gpu ? reals.size() : 0);
+  auto* const own = reinterpret_cast<ColourMatrix*>(on_gpu ? staging.data() : reals.data());
   const Links all = links();
   for_each_index(
       "lattice::get_links", 4 * sites(),
-      KOKKOS_LAMBDA(int link) { own(link) = all(all.box.site(link / 4), link % 4); });
-  return to_host(reinterpret_cast<const double*>(own.data()), 18 * own.size());
+      KOKKOS_LAMBDA(int link) { own[link] = all(all.box.site(link / 4), link % 4); });
+  copy_bytes(reals.data(), own, staging.size() * sizeof(double));
+  return reals;
 }
 
 void GaugeField::set_reals(const std::vector<double>& reals) {
-  const auto own = allocate<ColourMatrix>("lattice::own_links", std::size_t{4} * sites());
-  copy_bytes(own.data(), reals.data(), reals.size() * sizeof(double));
+  const auto staging = copy_of("lattice::own_links", reals.data(), on_gpu ? reals.size() : 0);
+  const auto* const own = reinterpret_cast<const ColourMatrix*>(on_gpu ? staging.data() : reals.data());
   const Links all = links();
   for_each_index(
       "lattice::set_links", 4 * sites(),
-      KOKKOS_LAMBDA(int link) { all(all.box.site(link / 4), link % 4) = own(link); });
+      KOKKOS_LAMBDA(int link) { all(all.box.site(link / 4), link % 4) = own[link]; });
   fill_halo(all.values, 4);
+  Kokkos::fence();
 }
 
 GaugeField GaugeField::with_reals(const std::vector<double>& reals, int rows) const {

@@ -76,28 +76,32 @@ void encode_link(const double* reals, const GaugeHeader& header, char* bytes) {
 
 /// Encodes the rank's links, and trades them for one stretch of the file's, which are in the order of the
 /// ranks.
-std::string stretch_of_file(const GaugeHeader& header, const std::vector<double>& reals, const Layout& layout,
-                            Checksums& sums) {
+std::vector<char> stretch_of_file(const GaugeHeader& header, const std::vector<double>& reals,
+                                  const Layout& layout, Checksums& sums) {
   const int ranks = layout.ranks.size(), site_bytes = header.site_bytes();
   const std::int64_t length = layout.extents[0], rows = volume_of(layout.extents) / length;
   const auto first_site = [&](int rank) { return (rank * rows + ranks - 1) / ranks * length; };
+  const std::int64_t first = first_site(layout.ranks.rank());
+  std::vector<char> stretch;
+  const std::size_t own_bytes = (first_site(layout.ranks.rank() + 1) - first) * site_bytes;
+  reserve_huge(stretch, own_bytes);
+  stretch.resize(own_bytes);
   std::vector<std::vector<char>> encoded(ranks);
   std::vector<std::vector<std::int64_t>> sites(ranks);
   for_each_row(layout, [&](std::int64_t global, std::int64_t local) {
     const std::int64_t rank = global / length * ranks / rows;
+    const bool stays = rank == layout.ranks.rank();
     for (int x = 0; x < layout.size[0]; ++x) {
-      std::array<char, 72 * sizeof(double)> bytes{};
+      if (!stays) sites[rank].push_back(global + x);
+      char* const bytes = stays ? &stretch[(global + x - first) * site_bytes]
+                                : &*encoded[rank].insert(encoded[rank].end(), site_bytes, 0);
       for (int link = 0; link < 4; ++link)
         encode_link(&reals[72 * (local + x) + 18 * link], header, &bytes[link * (site_bytes / 4)]);
-      sums.add(bytes.data(), global + x);
-      encoded[rank].insert(encoded[rank].end(), bytes.begin(), bytes.begin() + site_bytes);
-      sites[rank].push_back(global + x);
+      sums.add(bytes, global + x);
     }
   });
   encoded = layout.ranks.all_to_all(std::move(encoded));
   sites = layout.ranks.all_to_all(std::move(sites));
-  const std::int64_t first = first_site(layout.ranks.rank());
-  std::string stretch((first_site(layout.ranks.rank() + 1) - first) * site_bytes, '\0');
   for (int rank = 0; rank < ranks; ++rank) {
     for (std::size_t item = 0; item < sites[rank].size(); ++item)
       std::copy_n(&encoded[rank][item * site_bytes], site_bytes,
@@ -140,14 +144,16 @@ std::vector<double> read_links(const Path& file, const GaugeHeader& header, cons
 
 void write_links(const Path& file, GaugeHeader header, const std::vector<double>& reals,
                  const Layout& layout) {
-  constexpr std::int64_t piece_bytes = 1 << 24;
+  constexpr std::int64_t piece_bytes = 1 << 23;
   Checksums sums(header);
-  const std::string stretch = stretch_of_file(header, reals, layout, sums);
+  const auto encoded = stretch_of_file(header, reals, layout, sums);
+  const std::string_view stretch(encoded.data(), encoded.size());
   header.checksums = sums.over(layout.ranks);
   const auto [head, tail] = gauge_envelope(header);
   const JointFile joint(file, head, layout.ranks);
-  joint.append_in_turn(std::ssize(stretch) / piece_bytes + 1,
-                       [&](std::int64_t piece) { return stretch.substr(piece * piece_bytes, piece_bytes); });
+  joint.append_in_turn(std::ssize(stretch) / piece_bytes + 1, [&](std::int64_t piece) {
+    return std::string(stretch.substr(piece * piece_bytes, piece_bytes));
+  });
   joint.finish(tail);
 }
 
