@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "app/trust.hpp"
+#include "io/hdf5.hpp"
 
 namespace karpos::test {
 namespace {
@@ -87,6 +88,42 @@ TEST_P(TrustOnRanks, ADiskThatFillsInACheckpointEndsThemAll) {
 
 INSTANTIATE_TEST_SUITE_P(Modules, TrustOnRanks, testing::ValuesIn(stored_runs()),
                          testing::PrintToStringParamName());
+
+/// The values of some arrays in the last snapshot of a run, one array after another.
+std::vector<double> last_snapshot(const Path& folder, const std::vector<std::string>& names) {
+  const Hdf5File file(Folder{folder}.list_snapshots().back().path, {});
+  std::vector<double> all;
+  for (const std::string& name : names) {
+    const Shape shape = file.shape("/VTKHDF", name);
+    file.read("/VTKHDF", {.name = name,
+                          .shape = shape,
+                          .owned = {Shape(shape.size()), shape},
+                          .set = [&](const Box& /*piece*/, auto values) {
+                            all.insert(all.end(), values.begin(), values.end());
+                          }});
+  }
+  return all;
+}
+
+TEST(TrustOnRanksAlone, SnapshotsHoldWhatOneRankWrites) {
+  const std::map<std::string, std::vector<std::string>> arrays{
+      {"cells", {"CellData/m"}},
+      {"llg3d", {"PointData/m"}},
+      {"cloverleaf", {"CellData/density", "CellData/energy", "PointData/velocity"}},
+      {"hydro", {"CellData/density", "CellData/energy", "CellData/velocity"}},
+      {"md", {"Points", "PointData/id", "PointData/force", "PointData/virial", "Vertices/Offsets"}}};
+  const Scratch scratch;
+  for (const auto& [name, names] : arrays) {
+    SCOPED_TRACE(name);
+    scratch.write("run.yaml", read_file(text("tests/data/stored/", name, ".yaml")));
+    const std::string line = "karpos run run.yaml --set output.fields=true --output " + name;
+    ASSERT_EQ(shell(scratch, text(line, "1 && ", on(3, line + '3'))).status, 0);
+    const auto alone = last_snapshot(scratch / (name + '1'), names);
+    EXPECT_NE(std::ranges::min(alone), std::ranges::max(alone));
+    EXPECT_THAT(last_snapshot(scratch / (name + '3'), names),
+                testing::Pointwise(testing::DoubleNear(1e-9), alone));
+  }
+}
 
 // On three ranks, Open MPI 4.1 gathers this mesh on one, whose failure to write it does not report.
 TEST(TrustOnRanksAlone, AWriteThatMpiLosesIsNoticed) {

@@ -13,8 +13,7 @@ constexpr std::array kind_titles{"Atom", "Bond", "Angle", "Dihedral"};
 
 std::string pair_section(const ForceField& field, bool lists_all) {
   const auto types = static_cast<int>(field.masses.size());
-  for (int pair = 0; pair < types * types; ++pair)
-    lists_all |= pair / types != pair % types && field.law_of_pair[pair] >= 0;
+  for (const auto& places : field.law_of_pair) lists_all |= places.size() > 1;
   std::string section;
   for (int i = 0; i < types; ++i) {
     for (int j = i; j < (lists_all ? types : i + 1); ++j) {

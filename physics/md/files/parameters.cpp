@@ -18,7 +18,7 @@ class Coefficients {
     const std::size_t types = system.type_counts[atom_kind];
     field.masses.resize(types);
     for (std::size_t type = 0; type < types; ++type) field.names.push_back(text(type + 1));
-    field.law_of_pair.assign(types * types, -1);
+    field.law_of_pair.resize(types);
     field.bonds.resize(system.type_counts[bond_kind]);
     field.angles.resize(system.type_counts[angle_kind]);
     field.dihedrals.resize(system.type_counts[dihedral_kind]);
@@ -165,11 +165,11 @@ class Coefficients {
     auto rows = row.types(0, atom_kind, system_), columns = row.types(types - 1, atom_kind, system_);
     // As in LAMMPS, ranges cover the pairs with i <= j.
     if (rows.first >= columns.second) std::swap(rows, columns);
-    const std::size_t count = field_.masses.size();
-    for (int i = rows.first; i < rows.second; ++i) {
+    for (int i = rows.first; i < std::min(rows.second, columns.second); ++i) {
+      std::vector<int>& places = field_.law_of_pair[i];
+      places.resize(std::max<std::size_t>(places.size(), columns.second - i), -1);
       for (int j = std::max(i, columns.first); j < columns.second; ++j)
-        field_.law_of_pair[i * count + j] = field_.law_of_pair[j * count + i] =
-            static_cast<int>(field_.laws.size());
+        places[j - i] = static_cast<int>(field_.laws.size());
     }
     field_.laws.push_back(law);
   }

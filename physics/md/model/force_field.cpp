@@ -26,7 +26,10 @@ double PairLaw::energy_at(double distance) const {
 }
 
 std::optional<PairLaw> ForceField::pair(int type, int other) const {
-  const auto given = [&](int row, int column) { return law_of_pair[row * masses.size() + column]; };
+  const auto given = [&](int row, int column) {
+    const std::vector<int>& places = law_of_pair[std::min(row, column)];
+    return std::abs(row - column) < std::ssize(places) ? places[std::abs(row - column)] : -1;
+  };
   if (given(type, other) >= 0) return laws[given(type, other)];
   if (mixing == Mixing::none || given(type, type) < 0 || given(other, other) < 0) return std::nullopt;
   const PairLaw &one = laws[given(type, type)], &two = laws[given(other, other)];

@@ -48,7 +48,8 @@ struct ForceField {
   std::vector<std::string> names;  ///< Of the atom types; a number where there is none.
 
   std::vector<PairLaw> laws;
-  std::vector<int> law_of_pair;  ///< A square table of places in `laws`; -1 for a pair that is not given.
+  /// Places in `laws`, or -1. Row i starts at the pair (i, i), and ends with the last pair that is given.
+  std::vector<std::vector<int>> law_of_pair;
   Mixing mixing = Mixing::none;
   bool is_shifted = false, has_tail = false;
 

@@ -73,8 +73,10 @@ Model model_of(const Node& input) {
   model.lipids = input.has("analysis.lipids") ? input["analysis.lipids"].integer()
                                               : count_lipids(model.system) * static_cast<std::int64_t>(count);
 
-  for (const int law : model.field.law_of_pair)
-    model.cutoff = std::max(model.cutoff, law < 0 ? 0 : model.field.laws[law].cutoff);
+  for (const auto& places : model.field.law_of_pair) {
+    for (const int law : places)
+      model.cutoff = std::max(model.cutoff, law < 0 ? 0 : model.field.laws[law].cutoff);
+  }
   if (model.cutoff + model.skin > most_boxes_in_reach * std::ranges::min(model.lengths)) {
     refuse(input["system"].key_location,
            text("the cut-off and skin, ", model.cutoff + model.skin, ", span more than the limit of ",
