@@ -67,11 +67,31 @@ struct Slicer {
     return static_cast<Number>(row_scale == nullptr ? value : row_scale[row] * value);
   }
 
+  /// Whether each row is the one above it, moved by one column, as they are inside a grid.
+  KARPOS_INLINE bool is_regular(const Band& band) const {
+    const int first = rows.offsets[band.first], end = rows.offsets[band.first + band.height];
+    if (end - first != std::int64_t{slice_height} * band.longest || band.longest > most_diagonals)
+      return false;
+    int differences = 0;
+    for (int entry = first + band.lane; entry + band.longest < end; entry += slice_threads)
+      differences |= index(rows.columns[entry + band.longest]) - index(rows.columns[entry]) - 1;
+    return all_in_slice(differences == 0);
+  }
+
   /// Merges the rows into diagonals, and calls `use(place, diagonal, entries)` for each, with the next entry
   /// of each of this thread's rows. Returns their number, or -1 if they would be sparse.
   template <class Use>
   KARPOS_INLINE int walk_diagonals(const Band& band, const Use& use) const {
     int entries[own_rows]{}, ends[own_rows]{}, offsets[own_rows]{};
+    if (is_regular(band)) {
+      const int first = rows.offsets[band.first];
+      for (int place = 0; place < band.longest; ++place) {
+        for (int own = 0; own < own_rows; ++own)
+          entries[own] = first + (band.lane + own) * band.longest + place;
+        use(place, {index(rows.columns[first + place]) - band.first, ~0U >> (32 - slice_height)}, entries);
+      }
+      return band.longest;
+    }
     const auto look = [&](int own) KARPOS_INLINED {
       offsets[own] = entries[own] < ends[own]
                          ? index(rows.columns[entries[own]]) - (band.first + band.lane + own)

@@ -80,12 +80,23 @@ struct Rows {
                         : task.piece * cut.part_length + place;
   }
 
+  /// Where the spectrum holds a square of the area for line 0.
+  template <bool is_cut>
+  KARPOS_INLINE Wave<T>* waves_of(const Task<is_cut>& task, int square) const {
+    return spectrum + std::int64_t{task.piece * squares() + square} * lines;
+  }
+
   template <bool is_cut>
   KARPOS_INLINE void forward(const Team& team, const Task<is_cut>& task, const Real* field,
                              const Real* weights) const {
     if (task.first >= lines) return;
     const bool is_outer = is_cut && cut.is_outer, is_inner = is_cut && !cut.is_outer;
     is_inner ? trade<true>(team, task) : read_field(team, task, field, weights);
+    // A GPU must read a sector before it can write a part of it.
+    if (on_gpu && !is_outer && group() * sizeof(Wave<T>) < sector_bytes) {
+      for (int square = team.team_rank(); square < squares(); square += team.team_size())
+        prefetch(waves_of(task, square) + task.first);
+    }
     take_passes<true>(team, passes, {0, passes.count}, task.area, group(), is_inner ? task.piece : 0);
     is_outer ? trade<false>(team, task) : write_spectrum(team, task);
   }
@@ -148,7 +159,7 @@ struct Rows {
       const Squares waves =
           transposed([&](int row) KARPOS_INLINED { return &area[at[0] * pitch + at[1] * width + row]; });
       const int line = first + at[0] * width;
-      Wave<T>* const to = spectrum + std::int64_t{task.piece * squares() + at[1]} * lines + line;
+      Wave<T>* const to = waves_of(task, at[1]) + line;
       KARPOS_UNROLL
       for (int row = 0; row < width; ++row) {
         prefetch_in_passing(to + row + width);
@@ -162,7 +173,7 @@ struct Rows {
     const Area<T> area = task.area;
     const int first = task.first;
     const auto read = [&](const Index& at) KARPOS_INLINED {
-      const Wave<T>* const from = spectrum + std::int64_t{task.piece * squares() + at[1]} * lines;
+      const Wave<T>* const from = waves_of(task, at[1]);
       return transposed([&](int row) KARPOS_INLINED {
         const Wave<T>* const wave = from + min(first + at[0] * width + row, lines - 1);
         prefetch_in_passing(wave + width);

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "parallel/block.hpp"
+#include "parallel/indexed.hpp"
 #include "parallel/vector.hpp"
 
 namespace karpos {
@@ -20,7 +21,7 @@ struct Layout {
   /// `aligned_at` is the x index at which packs are to start on a cache line.
   template <class Real>
   static Layout of(const Extent& extent, int components, const Extent& ghosts = {}, int aligned_at = 0) {
-    constexpr int width = on_gpu ? 32 / sizeof(Real) : pack_width<Real>;
+    constexpr int width = on_gpu ? sector_bytes / sizeof(Real) : pack_width<Real>;
     Layout layout{components, ghosts[0], ghosts[1], ghosts[2], round_up(extent[0] + 2 * ghosts[0], width)};
     layout.row_stride = std::int64_t{layout.pitch} * components;
     layout.plane_stride = layout.row_stride * (extent[1] + 2 * ghosts[1]);
@@ -39,7 +40,8 @@ struct Field : Layout {
   Kokkos::View<Real*> storage;
 
   Field() = default;
-  Field(const std::string& label, const Layout& layout) : Layout(layout), storage(label, layout.size) {}
+  Field(const std::string& label, const Layout& layout)
+      : Layout(layout), storage(zeros<Real>(label, layout.size)) {}
 
   bool is_allocated() const { return storage.is_allocated(); }
 

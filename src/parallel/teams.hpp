@@ -106,12 +106,12 @@ KARPOS_INLINE Value* in_scratch(Value* pointer) {
   return pointer;
 }
 
-/// A CPU asks for a value as it passes an earlier one, since it loses track of many short streams.
-template <class Value>
+/// A CPU asks for values as it passes earlier ones, since it loses track of many short streams.
+template <int count = 1, class Value>
 KARPOS_INLINE void prefetch_in_passing([[maybe_unused]] const Value* value) {
 #if !KARPOS_GPU
   KARPOS_UNROLL
-  for (std::size_t at = 0; at < sizeof(Value); at += 64)
+  for (std::size_t at = 0; at < count * sizeof(Value); at += 64)
     __builtin_prefetch(reinterpret_cast<const std::byte*>(value) + at, 0, 2);
 #endif
 }

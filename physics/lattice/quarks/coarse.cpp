@@ -117,6 +117,11 @@ struct CoarseHop {
         for (int column = group; on_gpu && width > 1 && column < 2 * group; ++column) {
           if (first + column < size) prefetch(rows + column * PanelOrder::column_stride);
         }
+        if constexpr (on_gpu && columns == all_sources) {
+          // The threads of a site each ask for a sector of the neighbour's next group.
+          constexpr int sector = sector_bytes / sizeof(Narrow), sectors = group * width / sector;
+          if (first + group < size) prefetch(there + group * width + tile.row / link_rows % sectors * sector);
+        }
         // A few columns are widened at once, which a CPU does in vectors.
         alignas(Narrow) float parts[group * link_rows * 2];
         widen<group, 2 * link_rows, PanelOrder::column_stride>(rows, parts);
@@ -138,7 +143,8 @@ struct CoarseHop {
 Coarse::Coarse(const Sites& sites, const Galerkin& matrices, int width)
     : Stencil(sites, matrices.size, matrices.size, width),
       order_(matrices.size),
-      links_("lattice::yhat", order_.place(std::int64_t{sites.total()} * directions, 0, 0)) {
+      links_(zeros<std::int16_t>("lattice::yhat",
+                                 order_.place(std::int64_t{sites.total()} * directions, 0, 0))) {
   const auto pivots = allocate<int>("lattice::pivots", std::size_t{1} * sites.total() * matrices.size);
   const auto values = static_cast<std::int64_t>(matrices.x.size());
   convert(matrices.x.data(), blocks(false), values);

@@ -100,7 +100,7 @@ class Wilson final : public Stencil<Real> {
     const LinkOrder order = LinkOrder::of<Real>(width);
     for (int part = 0; part < sites.parts; ++part) {
       links_[part] =
-          Buffer<Complex<Real>>("lattice::hop_links", order.start(round_up(sites.count(part), order.sites)));
+          zeros<Complex<Real>>("lattice::hop_links", order.start(round_up(sites.count(part), order.sites)));
       GatherLinks<Real> gather{
           field.links(), sites.local_numbers() + sites.first(part), {}, order, links_[part].data()};
       std::copy(quark.phases.begin(), quark.phases.end(), gather.phases.data());

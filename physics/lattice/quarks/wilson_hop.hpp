@@ -3,6 +3,7 @@
 #include "lattice/gauge/colour.hpp"
 #include "lattice/quarks/gamma.hpp"
 #include "lattice/quarks/stencil.hpp"
+#include "parallel/teams.hpp"
 
 namespace karpos::lattice {
 
@@ -103,9 +104,27 @@ struct WilsonHop {
     }
   }
 
+  /// A CPU asks for what the sites from `later` on will read: with each direction and source, for a part.
+  template <int direction>
+  KARPOS_INLINE void read_ahead(int later, int source) const {
+    // The neighbours along x and back in time are in the cache.
+    for (int lane = 0; direction % 4 != 0 && direction != 3 && lane < sites; ++lane) {
+      const int place = field.table[min(later + lane, end - 1)].place[direction];
+      prefetch_in_passing<12 * lanes / sites>(field.at(place) + 12 * source);
+    }
+    const Number* const own = direction == 0 ? task.out : direction == 4 ? task.base : nullptr;
+    if (own != nullptr) prefetch_in_passing<12 * lanes>(own + std::int64_t{later} * 12 * width + 12 * source);
+    if (source > 0) return;
+    // A site has 72 values of links, and as many of the clover term.
+    const std::int64_t part = std::int64_t{later} * 72 + direction * 9 * sites;
+    prefetch_in_passing<9 * sites>(links + part);
+    if (inverses != nullptr) prefetch_in_passing<9 * sites>(inverses + part);
+  }
+
   template <int direction = 0>
-  KARPOS_INLINE void add_directions(const Sites::Neighbours* around, const Number* own_links, int source,
-                                    Packed* sums) const {
+  KARPOS_INLINE void add_directions(const Sites::Neighbours* around, const Number* own_links, int later,
+                                    int source, Packed* sums) const {
+    if constexpr (!on_gpu) read_ahead<direction>(later, source);
     if ((task.chosen >> direction & 1) != 0) {
       const Number* there[sites];
       KARPOS_UNROLL
@@ -113,7 +132,8 @@ struct WilsonHop {
       add_spin<direction, 0>(own_links, there, sums);
       add_spin<direction, 1>(own_links, there, sums);
     }
-    if constexpr (direction + 1 < directions) add_directions<direction + 1>(around, own_links, source, sums);
+    if constexpr (direction + 1 < directions)
+      add_directions<direction + 1>(around, own_links, later, source, sums);
   }
 
   /// For one chirality, whose block starts at `first`.
@@ -148,10 +168,17 @@ struct WilsonHop {
     KARPOS_UNROLL
     for (int lane = 0; lane < sites; ++lane) around[lane] = field.table[site(lane)];
 
+    const Number* const own_links = links + LinkOrder::of<Real>(width).start(first);
+    if constexpr (on_gpu && width > 1) {
+      constexpr int sector = sector_bytes / sizeof(Number);
+      for (int at = item % threads_per_site * sector; at < 9 * directions; at += threads_per_site * sector)
+        prefetch(own_links + at);
+    }
+
     Packed sums[12];
     KARPOS_UNROLL
     for (Packed& sum : sums) sum = Packed::zero();
-    add_directions(around, links + LinkOrder::of<Real>(width).start(first), source, sums);
+    add_directions(around, own_links, first + 2 * sites, source, sums);
 
     const Number* own[sites];
     if (inverses != nullptr) {

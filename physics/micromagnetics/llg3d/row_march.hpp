@@ -116,6 +116,8 @@ class RowMarch {
       const Real* read_next = step_.before + step_.plane(k + 1) + step_.row(j) + first - 1;
       const Real* written_next = step_.after + step_.plane(std::max(k - 1, own_.z.begin)) +
                                  step_.row(std::clamp(j, own_.y.begin, own_.y.end - 1)) + first - 1;
+      const Real* const fields[]{step_.local_field(0, step_.plane(k) + step_.row(j) + first - 1),
+                                 step_.local_field(1, written_next - step_.after)};
       float* row = deviates_ + ring_row(j, k, 2);
       std::array<RandomBits<Word>, batch> bits;
       for (int start = 0; start < length; start += batch * lanes) {
@@ -123,10 +125,12 @@ class RowMarch {
         for (int pack = 0, at = start; pack < count; ++pack, at += lanes) {
           bits[pack] = step_.random_bits(load<Word>(&owner_.global_i_(first + at)), global_j, global_k);
           prefetch_vector<lanes>(read_next + at, pitch);
+          if (general && fields[0] != nullptr) prefetch_vector<lanes>(fields[0] + at, pitch);
         }
         for (int pack = 0, at = start; pack < count; ++pack, at += lanes) {
           store_vector(row + at, owner_.pitch_, normal_deviates(bits[pack]));
           prefetch_vector<lanes>(written_next + at, pitch);
+          if (general && fields[1] != nullptr) prefetch_vector<lanes>(fields[1] + at, pitch);
         }
       }
     }

@@ -106,7 +106,13 @@ class TileMarch {
         const Real *here = opaque(step.before + plane.offset), *above = opaque(step.before + next.offset);
         Vector<Real> next_m[rows], deviates[rows], predicted[rows];
         KARPOS_UNROLL
-        for (int row = 0; row < rows; ++row) next_m[row] = m_at(above + columns[row].place);
+        for (int row = 0; row < rows; ++row) {
+          next_m[row] = m_at(above + columns[row].place);
+          // Doubles leave too few threads to hide the wait for memory.
+          KARPOS_UNROLL
+          for (int axis = 0; std::is_same_v<Real, double> && axis < 3; ++axis)
+            prefetch(step.before + after_next.offset + columns[row].place + axis * pitch);
+        }
         KARPOS_UNROLL
         for (int row = 0; row < rows; ++row) {
           const Column& column = columns[row];
