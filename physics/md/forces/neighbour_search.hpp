@@ -89,7 +89,7 @@ struct FillPacks {
 };
 
 /// Lists the neighbours of a cluster's atoms. Each cluster near their bounding box is loaded once and tried
-/// against them all, with no branch on the outcome.
+/// against them all, with no branch on the outcome. Most trials find nothing, so the rows are written later.
 template <class T>
 struct Search {
   using Real = LaneOf<T>;
@@ -106,10 +106,18 @@ struct Search {
   /// The rank's own atoms in the cluster.
   struct Group {
     int size = 0;
-    Vector<Real> places[width];
+    Vector<Real> places[width]{};
     std::uint32_t partners[width];  ///< The lanes of their own cluster that they may list.
     Row<width> rows[width];
     int lengths[width];
+  };
+
+  /// Clusters that wait to be listed, with the lanes of each that are near each member of the group.
+  struct Tried {
+    static constexpr int most = ListView<T>::is_half ? 32 : 1;
+    int count = 0;
+    int clusters[most]{};
+    std::int32_t lanes[width][most]{};
   };
 
   KARPOS_INLINE std::uint32_t lanes_near(const Vector<Real>& place, const Vector<T>& there) const {
@@ -117,18 +125,40 @@ struct Search {
     return lanes_below(dot(apart, apart), T(static_cast<Real>(radius * radius)));
   }
 
-  KARPOS_INLINE void try_packs(Group& group, int own, int first, int end) const {
-    const int capacity = list.capacity;
+  KARPOS_INLINE void try_packs(Group& group, Tried& tried, int own, int first, int end) const {
     for (int other = first; other < end; ++other) {
       const std::uint32_t allowed = other < own ? ~list.own_lanes[other] : ~0U;
       if ((allowed & ((1U << width) - 1)) == 0) continue;
       const Vector<T> there = load_vector<T>(list.cluster(other), width);
-      for (int member = 0; member < group.size; ++member) {
-        const std::uint32_t lanes =
-            lanes_near(group.places[member], there) & (other == own ? group.partners[member] : allowed);
-        group.rows[member].append(group.lengths[member], capacity, {other, lanes});
-      }
+      const int at = tried.count++;
+      tried.clusters[at] = other;
+      KARPOS_UNROLL
+      for (int member = 0; member < width; ++member)
+        tried.lanes[member][at] = lanes_near(group.places[member], there) & allowed;
+      for (int member = 0; other == own && member < group.size; ++member)
+        tried.lanes[member][at] &= group.partners[member];
+      if (tried.count == Tried::most) write_rows(group, tried);
     }
+  }
+
+  KARPOS_INLINE void write_rows(Group& group, Tried& tried) const {
+    const int capacity = list.capacity;
+    for (int member = 0; tried.count > 0 && member < group.size; ++member) {
+      const std::int32_t* const lanes = tried.lanes[member];
+      std::uint32_t hits = 0;
+      for (int at = 0; at < Tried::most; at += pack_width<float>)
+        hits |= lanes_below(Pack<float>(0), to_float(load<Pack<std::int32_t>>(lanes + at))) << at;
+      // Copies stay in registers.
+      Row<width> row = group.rows[member];
+      int length = group.lengths[member];
+      for (hits &= ~0U >> (32 - tried.count); hits != 0; hits &= hits - 1) {
+        const int at = first_lane(hits);
+        row.append(length, capacity, {tried.clusters[at], static_cast<std::uint32_t>(lanes[at])});
+      }
+      group.rows[member] = row;
+      group.lengths[member] = length;
+    }
+    tried.count = 0;
   }
 
   /// A word of bits is filled first, so that the threads of a warp stay together while they load.
@@ -186,6 +216,7 @@ struct Search {
       group.rows[member] = list.row(first_row + member);
       group.lengths[member] = 0;
     }
+    [[maybe_unused]] Tried tried;
     for (int x = first_x; x <= last_x; ++x) {
       for (int y = first_y; y <= last_y; ++y) {
         const int* const column = offsets + cells.first_of(x, y);
@@ -195,12 +226,13 @@ struct Search {
         const int first = column[cells.along(2, box.low.z - height)] / width,
                   end = divide_up(column[cells.along(2, box.high.z + height) + 1], width);
         if constexpr (ListView<T>::is_half) {
-          try_packs(group, cluster, first, end);
+          try_packs(group, tried, cluster, first, end);
         } else {
           try_atoms(group, cluster, first, end);
         }
       }
     }
+    if constexpr (ListView<T>::is_half) write_rows(group, tried);
     for (int member = 0; member < (list.is_half ? group.size : 1); ++member) {
       group.rows[member].close(group.lengths[member], list.capacity);
       list.lengths[first_row + member] = group.lengths[member];

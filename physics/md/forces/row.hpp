@@ -34,16 +34,13 @@ struct Row {
 
   KARPOS_INLINE void drop(int at, int /*entry*/, int lane) const { bundles[at].lanes &= ~(1U << lane); }
 
-  /// It counts on past the capacity, but then only writes over the last bundle. An empty entry is written
-  /// too, without being counted, which saves a branch.
+  /// It counts on past the capacity, but then only writes over the last bundle.
   KARPOS_INLINE void append(int& length, int capacity, Neighbours found) {
     for (; __builtin_expect(found.cluster - cluster > longest_step, 0); cluster += longest_step)
       bundles[min(length++, capacity - 1)] = {longest_step, 0};
-    const int step = found.cluster - cluster, is_kept = found.lanes != 0 ? 1 : 0;
-    bundles[min(length, capacity - 1)] = {static_cast<std::uint16_t>(step),
-                                          static_cast<std::uint16_t>(found.lanes)};
-    length += is_kept;
-    cluster += step & -is_kept;
+    bundles[min(length++, capacity - 1)] = {static_cast<std::uint16_t>(found.cluster - cluster),
+                                            static_cast<std::uint16_t>(found.lanes)};
+    cluster = found.cluster;
   }
 
   KARPOS_INLINE void close(int& /*length*/, int /*capacity*/) {}
