@@ -22,6 +22,7 @@ struct Distance {
 };
 
 /// An array with `components` values at each point, made by `formula(from, to)` from those of another.
+/// Its pieces share one buffer, so they must be taken in turn.
 template <class Formula>
 Array mapped(const std::string& name, const Array& source, int components, Formula formula) {
   const std::int64_t given = source.shape.back();

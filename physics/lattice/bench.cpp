@@ -23,21 +23,35 @@ std::vector<double> seconds_of(const std::function<void()>& call) {
   return seconds;
 }
 
+/// Each site gets the same values whatever its place and rank.
 template <class Number>
-void fill_at_random(const Buffer<Number>& values) {
+void fill_at_random(const Buffer<Number>& values, const Sites& sites) {
+  std::vector<std::int64_t> global;
+  for (const Coordinates& site : sites.coordinates()) global.push_back(sites.layout.global_number(site));
+  const auto numbers = to_device("lattice::numbers", global);
+  const int each = values.extent_int(0) / std::max(sites.total(), 1);
   for_each_index(
       "lattice::fill", values.extent_int(0), KOKKOS_LAMBDA(int at) {
-        const std::uint64_t bits = hash_at(at, 1);
+        const std::uint64_t bits = hash_at(numbers(at / each) * each + at % each, 1);
         values(at) = Number(static_cast<std::int32_t>(bits) * 0x1p-31F,
                             static_cast<std::int32_t>(bits >> 32) * 0x1p-31F);
       });
 }
 
+/// Unlike the norm of `out`, its overlap with `in` changes whenever a term comes from the wrong place.
+struct Overlap {
+  const Narrow *in, *out;
+
+  KARPOS_INLINE void operator()(int at, double* sums) const {
+    sums[0] += (conjugate(in[at]) * out[at]).real();
+  }
+};
+
 /// To each parity in turn. The counts are for one site: of operations for each source, and of matrices'
 /// bytes.
 KernelTiming time_hop(const std::string& name, Stencil<float>& stencil, double flops, double matrix_bytes) {
   const auto in = stencil.allocate_field(), out = stencil.allocate_field();
-  fill_at_random(in);
+  fill_at_random(in, stencil.sites());
   const auto volume = static_cast<double>(volume_of(stencil.sites().layout.extents));
   return {text(name, ' ', stencil.sites().layout.extents[0], "^4, ", counted(stencil.width(), "source")),
           seconds_of([&] {
@@ -46,7 +60,9 @@ KernelTiming time_hop(const std::string& name, Stencil<float>& stencil, double f
                   {part, in.data() + stencil.start(1 - part), nullptr, 1, out.data() + stencil.start(part)});
           }),
           volume * flops * stencil.width(),
-          volume * (matrix_bytes + 2.0 * sizeof(Narrow) * stencil.site_values())};
+          volume * (matrix_bytes + 2.0 * sizeof(Narrow) * stencil.site_values()),
+          sum_over_indices<1>("lattice::overlap", in.extent_int(0), stencil.sites().layout.ranks,
+                              Overlap{in.data(), out.data()})[0]};
 }
 
 void add_timings(const Communicator& ranks, int extent, int coarse_extent,
@@ -65,20 +81,21 @@ void add_timings(const Communicator& ranks, int extent, int coarse_extent,
 
   const Sites blocks({ranks, {coarse_extent, coarse_extent, coarse_extent, coarse_extent}, {}});
   const Galerkin matrices(blocks, size);
-  fill_at_random(matrices.x);
-  fill_at_random(matrices.y);
+  fill_at_random(matrices.x, blocks);
+  fill_at_random(matrices.y, blocks);
   const auto volume = static_cast<double>(volume_of(blocks.layout.extents));
   constexpr double elements = 1.0 * size * size;
   for (const int width : {1, all_sources}) {
     Coarse coarse(blocks, matrices, width);
-    timings.push_back(time_hop("coarse hop", coarse, 64 * elements, 32 * elements));
+    const KernelTiming hop =
+        timings.emplace_back(time_hop("coarse hop", coarse, 64 * elements, 32 * elements));
     if (width == 1) continue;
     timings.push_back({text("Yhat ", coarse_extent, "^4, n = ", size),
                        seconds_of([&] { coarse.store_links(matrices); }), volume * 64 * elements * size,
-                       volume * 104 * elements});
+                       volume * 104 * elements, hop.check});
     timings.push_back({text("Yhat ", coarse_extent, "^4, its largest part alone"),
                        seconds_of([&] { coarse.find_largest(matrices); }), volume * 64 * elements * size,
-                       volume * 72 * elements});
+                       volume * 72 * elements, coarse.largest()});
   }
 }
 

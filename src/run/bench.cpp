@@ -157,6 +157,13 @@ void time_steps(const Input& input, const Benchmark& benchmark, const Communicat
   take_median(seconds, trial->work(), timed);
 }
 
+/// A report could not hold a check value that is not finite, and so could not be faulted for it.
+void set_tolerance(double relative, BenchReport::Case& timed) {
+  if (!std::isfinite(*timed.check))
+    throw numerical_error(text("the check value of '", timed.title(), "' is not finite"));
+  timed.tolerance = std::max(relative, timed.is_double ? 0 : 1e-3) * std::abs(*timed.check);
+}
+
 BenchReport::Case time_benchmark(const Input& input, const Benchmark& benchmark, const Communicator& ranks) {
   const log::Hush hush;
   BenchReport::Case timed{.module = input.module->name,
@@ -166,8 +173,7 @@ BenchReport::Case time_benchmark(const Input& input, const Benchmark& benchmark,
                           .bytes_per_work = benchmark.bytes_per_work,
                           .flops_per_work = benchmark.flops_per_work};
   (benchmark.is_whole_run ? time_whole_runs : time_steps)(input, benchmark, ranks, timed);
-  timed.tolerance =
-      std::max(benchmark.check_tolerance, timed.is_double ? 0 : 1e-3) * std::abs(timed.check.value_or(0));
+  set_tolerance(benchmark.check_tolerance, timed);
   return timed;
 }
 
@@ -183,7 +189,7 @@ void show(const BenchReport& report, const BenchReport::Case& timed, const std::
   log::info(table_line({timed.title(), text(rounded_digits(timed.rate, 3), ' ', timed.unit),
                         text(timed.steps), rounded_digits(timed.seconds, 3), percent(timed.spread),
                         percent(report.share_of_copy(timed)), percent(report.share_of_peak(timed)),
-                        timed.check ? text(check_name, " = ", rounded_digits(*timed.check, 9)) : ""}));
+                        text(check_name, " = ", rounded_digits(*timed.check, 9))}));
   if (timed.setup_share && timed.output_share)
     log::info(text("    set-up ", percent(*timed.setup_share), ", output ", percent(*timed.output_share)));
   for (const BenchReport::Kernel& kernel : timed.kernels) {
@@ -234,10 +240,12 @@ void run_benchmarks(const std::vector<Module>& modules, const std::optional<Path
                               .steps = 1,
                               .is_double = false,
                               .bytes_per_work = kernel.bytes / kernel.flops,
-                              .flops_per_work = 1};
+                              .flops_per_work = 1,
+                              .check = kernel.check};
+      set_tolerance(0, timed);
       ranks.maximum(kernel.seconds);
       take_median(kernel.seconds, kernel.flops, timed);
-      show(report, report.cases.emplace_back(timed), {});
+      show(report, report.cases.emplace_back(timed), "result");
     }
   }
   if (json_file) ranks.on_root([&] { report.write(*json_file); });

@@ -21,6 +21,7 @@ BenchReport::Case case_of(const Json& item, double copy_bandwidth) {
                          .name = item.at("case"),
                          .unit = item.at("unit"),
                          .rate = item.at("rate"),
+                         .spread = or_zero(item, "spread"),
                          .is_double = item.value("double", true),
                          .flops_per_work = or_zero(item, "flops_per_work"),
                          .tolerance = or_zero(item, "tolerance")};

@@ -11,12 +11,15 @@ namespace karpos {
 namespace {
 
 constexpr std::string_view legend =
-    "Each rate is followed by its share of the machine's limit, of memory or of arithmetic, and by its ratio "
-    "to the "
-    "first. Portability is Pennycook's: the harmonic mean of those shares.";
+    "Each rate is followed by its share of the limit of memory or arithmetic, and by its ratio to the "
+    "first.\n"
+    "The spread is the widest among the repeats of any report; a ratio within it may be noise.\n"
+    "Portability is Pennycook's: the harmonic mean of the shares, each taken as at most 100%.";
 
 std::string readable_flops(double rate) {
-  return rate > 0 ? text(rounded_digits(rate / 1e9, 4), " GFLOP/s") : "";
+  if (!(rate > 0)) return {};
+  return rate < 1e12 ? text(std::lround(rate / 1e9), " GFLOP/s")
+                     : text(rounded_digits(rate / 1e12, 3), " TFLOP/s");
 }
 
 }  // namespace
@@ -72,9 +75,9 @@ double Comparison::portability(const Line& line) const {
     const double share =
         line.cases[report] == nullptr ? 0 : reports_[report].share_of_limit(*line.cases[report]);
     if (!(share > 0)) return 0;
-    sum += 1 / share;
+    sum += 1 / std::min(share, 1.0);  // a case that fits the caches can outrun the copy
   }
-  return static_cast<double>(reports_.size()) / sum;
+  return reports_.size() > 1 ? static_cast<double>(reports_.size()) / sum : 0;
 }
 
 Comparison::Rows Comparison::machine_rows() const {
@@ -91,27 +94,29 @@ Comparison::Rows Comparison::machine_rows() const {
 Comparison::Rows Comparison::case_rows() const {
   Rows rows{{"case", "unit"}};
   for (const std::string& name : names_) rows[0].push_back(name);
-  rows[0].insert(rows[0].end(), {"portability", "checks"});
+  rows[0].insert(rows[0].end(), {"spread", "portability", "checks"});
   for (const Line& line : lines_) {
     auto& row = rows.emplace_back(std::vector{line.title, line.unit});
+    double spread = 0;
     for (std::size_t report = 0; report < reports_.size(); ++report) {
       const auto *timed = line.cases[report], *first = line.cases[0];
       std::string& cell = row.emplace_back(timed == nullptr ? "-" : rounded_digits(timed->rate, 3));
       if (timed == nullptr) continue;
+      spread = std::max(spread, timed->spread);
       if (const double share = reports_[report].share_of_limit(*timed); share > 0)
         cell += ' ' + percent(share);
       if (report > 0 && first != nullptr) cell += " x" + rounded_digits(timed->rate / first->rate, 3);
     }
     const auto agrees = line.agrees();
-    row.insert(row.end(), {percent(portability(line)), !agrees   ? "not compared"
-                                                       : *agrees ? "agree"
-                                                                 : "DISAGREE"});
+    const bool is_alone = std::ranges::count(line.cases, nullptr) + 1 == std::ssize(reports_);
+    const char* const verdict = agrees ? *agrees ? "agree" : "DISAGREE" : is_alone ? "" : "not comparable";
+    row.insert(row.end(), {percent(spread), percent(portability(line)), verdict});
   }
   return rows;
 }
 
 std::string Comparison::as_text() const {
-  return text(aligned(machine_rows()), '\n', aligned(case_rows()), '\n', legend, '\n');
+  return text(aligned(machine_rows()), '\n', legend, "\n\n", aligned(case_rows()));
 }
 
 std::string Comparison::bars(const Line& line) const {

@@ -29,7 +29,7 @@ class Comparison {
     std::optional<bool> agrees() const;
   };
 
-  /// Pennycook's figure: the harmonic mean of the shares of the limit. 0 if one is not known.
+  /// Pennycook's figure: the harmonic mean of the shares of the limit. 0 if one is not known, or alone.
   double portability(const Line& line) const;
 
   Rows machine_rows() const;

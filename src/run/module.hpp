@@ -50,6 +50,7 @@ struct KernelTiming {
   std::vector<double> seconds;  ///< Of one call, for each repeat.
   double flops = 0;
   double bytes = 0;  ///< The least memory traffic that the work allows.
+  double check = 0;  ///< A number from its result that every back end must reproduce.
 };
 
 /// A command that runs a module on files, with no YAML.

@@ -122,6 +122,35 @@ TEST_F(LammpsFiles, TheWayAFileIsSavedOrTypedDoesNotMatter) {
   }
 }
 
+TEST_F(LammpsFiles, EachPairTakesTheLastLineThatCoversIt) {
+  constexpr int types = 7;
+  const md::System system = md::read_data(
+      scratch.write("a.data",
+                    replaced(replaced(data, "2 atom types", text(types, " atom types")), "Masses[^A]*", "")),
+      {});
+  Dice dice(8);
+  for (int trial = 0; trial < 50; ++trial) {
+    std::string commands =
+        "pair_style lj/sdk 9\nbond_style harmonic\nbond_coeff 1 5 3\nmass * 1\npair_coeff 1*2 1*2 lj9_6 99 "
+        "1\n";
+    std::map<std::pair<int, int>, double> expected{{{1, 1}, 99}, {{1, 2}, 99}, {{2, 2}, 99}};
+    for (int line = 1; line <= 4; ++line) {
+      const int top = dice.between(1, types), bottom = dice.between(top, types),
+                right = dice.between(top, types), left = dice.between(1, right);
+      commands += text("pair_coeff ", top, '*', bottom, ' ', left, '*', right, " lj9_6 ", line, " 1\n");
+      for (int i = top; i <= bottom; ++i) {
+        for (int j = std::max(i, left); j <= right; ++j) expected[{i, j}] = line;
+      }
+    }
+    const auto field = md::force_field_of(system, md::read_commands(scratch.write("a.parm", commands)), {});
+    for (int pair = 0; pair < types * types; ++pair) {
+      const int i = pair / types, j = pair % types;
+      const double wanted = expected[{std::min(i, j) + 1, std::max(i, j) + 1}];
+      EXPECT_EQ(field.pair(i, j).value_or(md::PairLaw{}).epsilon, wanted) << commands;
+    }
+  }
+}
+
 TEST_F(LammpsFiles, LabelsAndCoefficientsMayBeInTheDataFile) {
   const std::string labelled = replaced(
       replaced(data, "Masses\n\n1", "Atom Type Labels\n\n1 CM\n2 W\n\nMasses\n\nCM"), "10 1 2", "10 1 W");

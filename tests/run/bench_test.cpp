@@ -18,7 +18,7 @@ TEST(Bench, ReportsARateAndTheCheckValue) {
       {"still", "{module: decay, count: 7, rate: 0, stages: [{run: {steps: 3}}]}", 16, "largest"}};
   module.benchmarks.push_back(module.benchmarks[0].as_whole_run({"count=9"}));
   module.time_kernels = [](const Communicator& /*ranks*/) {
-    return std::vector<KernelTiming>{{"sum", {4, 1, 2}, 10, 30}};
+    return std::vector<KernelTiming>{{"sum", {4, 1, 2}, 10, 30, -2}};
   };
   run_benchmarks({module}, scratch / "bench.json", ranks());
   const Node report = parse_yaml(read_file(scratch / "bench.json"));
@@ -31,6 +31,17 @@ TEST(Bench, ReportsARateAndTheCheckValue) {
   EXPECT_GT(number(report["cases.1.output_share"]), 0);
   EXPECT_EQ(number(report["cases.2.rate"]), 5);
   EXPECT_DOUBLE_EQ(number(report["cases.2.share_of_copy"]), 15 / number(report["copy_bytes_per_second"]));
+  EXPECT_EQ(number(report["cases.2.check"]), -2);
+}
+
+TEST(Bench, ACheckValueThatIsNotFiniteFails) {
+  Module module = decay_module();
+  module.time_kernels = [](const Communicator& /*ranks*/) {
+    return std::vector<KernelTiming>{{"sum", {1}, 10, 30, NAN}};
+  };
+  const Error error = failure_of([&] { run_benchmarks({module}, {}, ranks()); });
+  EXPECT_EQ(error.status(), Exit::numerical_failure);
+  EXPECT_THAT(error.what(), HasSubstr("'decay sum' is not finite"));
 }
 
 TEST(Bench, CostsAddUpUnderTheirKernelsLabels) {
@@ -59,6 +70,7 @@ std::string report_file(const Scratch& scratch, const std::string& name, double 
                                 .unit = "values/s",
                                 .rate = rate,
                                 .seconds = 1,
+                                .spread = 1 / rate,
                                 .bytes_per_work = 10,
                                 .flops_per_work = 2,
                                 .check = check,
@@ -72,7 +84,9 @@ TEST(Compare, GivesRatiosSharesAndTheirHarmonicMean) {
   const Scratch scratch;
   const Comparison comparison(
       {report_file(scratch, "slow.json", 20, 1), report_file(scratch, "fast.json", 60, 1 + 1e-7)});
-  EXPECT_THAT(comparison.as_text(), testing::ContainsRegex("20 20% +60 60% x3 +30% +agree"));
+  EXPECT_THAT(comparison.as_text(), testing::ContainsRegex("20 20% +60 60% x3 +5% +30% +agree"));
+  EXPECT_THAT(Comparison({scratch / "slow.json", report_file(scratch, "cached.json", 400, 1)}).as_text(),
+              testing::ContainsRegex("400% x20 +5% +33% "));
   EXPECT_TRUE(comparison.disagreements().empty());
   EXPECT_THAT(comparison.as_html(), testing::AllOf(HasSubstr("limit in double"), HasSubstr("60 values/s"),
                                                    testing::Not(HasSubstr("decay <b>"))));

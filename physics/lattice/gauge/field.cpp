@@ -66,7 +66,7 @@ std::vector<double> GaugeField::reals() const {
   for_each_index(
       "lattice::get_links", 4 * sites(),
       KOKKOS_LAMBDA(int link) { own[link] = all(all.box.site(link / 4), link % 4); });
-  copy_bytes(reals.data(), own, staging.size() * sizeof(double));
+  copy_bytes(reals.data(), staging.data(), staging.size() * sizeof(double));
   return reals;
 }
 
@@ -78,7 +78,7 @@ void GaugeField::set_reals(const std::vector<double>& reals) {
       "lattice::set_links", 4 * sites(),
       KOKKOS_LAMBDA(int link) { all(all.box.site(link / 4), link % 4) = own[link]; });
   fill_halo(all.values, 4);
-  Kokkos::fence();
+  Kokkos::fence();  // the staging room is about to go
 }
 
 GaugeField GaugeField::with_reals(const std::vector<double>& reals, int rows) const {

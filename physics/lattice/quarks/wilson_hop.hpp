@@ -104,7 +104,8 @@ struct WilsonHop {
     }
   }
 
-  /// A CPU asks for what the sites from `later` on will read: with each direction and source, for a part.
+  /// A CPU asks for what the sites from `later` on will read. The requests are spread over the directions and
+  /// the passes through the sources, so that they do not queue.
   template <int direction>
   KARPOS_INLINE void read_ahead(int later, int source) const {
     // The neighbours along x and back in time are in the cache.
@@ -115,10 +116,12 @@ struct WilsonHop {
     const Number* const own = direction == 0 ? task.out : direction == 4 ? task.base : nullptr;
     if (own != nullptr) prefetch_in_passing<12 * lanes>(own + std::int64_t{later} * 12 * width + 12 * source);
     if (source > 0) return;
-    // A site has 72 values of links, and as many of the clover term.
-    const std::int64_t part = std::int64_t{later} * 72 + direction * 9 * sites;
-    prefetch_in_passing<9 * sites>(links + part);
-    if (inverses != nullptr) prefetch_in_passing<9 * sites>(inverses + part);
+    constexpr LinkOrder order = LinkOrder::of<Real>(width);
+    constexpr int link_part = order.values * sites, clover_part = clover_values / directions * sites;
+    prefetch_in_passing<link_part>(links + order.start(later) + direction * link_part);
+    if (inverses != nullptr)
+      prefetch_in_passing<clover_part>(inverses + std::int64_t{later} * clover_values +
+                                       direction * clover_part);
   }
 
   template <int direction = 0>
