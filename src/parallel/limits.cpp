@@ -7,9 +7,12 @@
 namespace karpos {
 namespace {
 
+/// A virtual machine's cores may be shared for a while, which would lower the limit and so flatter the
+/// kernels.
 double fastest_seconds(const std::function<void()>& work) {
   double fastest = HUGE_VAL;
-  for (int repeat = 0; repeat < 5; ++repeat) {
+  const Stopwatch all;
+  for (int repeat = 0; repeat < 5 || (!on_gpu && all.seconds() < 1); ++repeat) {
     Kokkos::fence();
     const Stopwatch watch;
     work();
@@ -58,7 +61,7 @@ double peak_in() {
 
 double copy_bandwidth() {
   constexpr std::int64_t count = on_gpu ? 1 << 28 : 1 << 25;
-  const Kokkos::View<double*> from("limits::from", count), to("limits::to", count);
+  const auto from = zeros<double>("limits::from", count), to = zeros<double>("limits::to", count);
   return 2.0 * sizeof(double) * count / fastest_seconds([&] { Kokkos::deep_copy(to, from); });
 }
 
