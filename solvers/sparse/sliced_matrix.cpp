@@ -51,20 +51,8 @@ struct SumPiece {
     const auto number = static_cast<int>(item / warp_size), lane = static_cast<int>(item % warp_size);
     const Piece piece = pieces[number];
     Wide sum = 0;
-    // A GPU thread issues the loads of several terms before it uses the first.
-    constexpr int batch = on_gpu ? 4 : 1;
-    for (int first = lane; first < piece.length; first += batch * warp_size) {
-      Wide values[batch], factors[batch];
-      KARPOS_UNROLL
-      for (int step = 0; step < batch; ++step) {
-        const int entry = piece.first_entry + min(first + step * warp_size, piece.length - 1);
-        values[step] = rows.values[entry];
-        factors[step] = static_cast<Wide>(x[index(rows.columns[entry])]);
-      }
-      KARPOS_UNROLL
-      for (int step = 0; step < batch; ++step) {
-        if (first + step * warp_size < piece.length) sum += values[step] * factors[step];
-      }
+    for (int entry = piece.first_entry + lane; entry < piece.first_entry + piece.length; entry += warp_size) {
+      sum += rows.values[entry] * static_cast<Wide>(x[index(rows.columns[entry])]);
     }
     sum = warp_sum(sum);
     if (lane == 0)
