@@ -105,9 +105,13 @@ class TrustFixture : public testing::TestWithParam<StoredRun> {
   /// To rounding.
   void expect_same_end(const std::string& folder, const std::string& other) const {
     const auto end_of = [&](const std::string& name) {
-      return given.answer.empty()
-                 ? read_rows(scratch / name / "series.csv").back()
-                 : std::vector{number(read_summary(scratch / name)["results"][given.answer])};
+      if (!given.answer.empty())
+        return std::vector{number(read_summary(scratch / name)["results"][given.answer])};
+      auto row = read_rows(scratch / name / "series.csv").back();
+      // That gas is symmetric about y = 3/4, so rounding decides which of two rows limits the step.
+      constexpr int dt_j = 6, mirror_sum = 23;
+      if (given.name == "hydro") row[dt_j] = std::min(row[dt_j], mirror_sum - row[dt_j]);
+      return row;
     };
     const auto found = end_of(folder), expected = end_of(other);
     ASSERT_EQ(found.size(), expected.size());
