@@ -47,7 +47,7 @@ TEST_P(TrustOnRanks, ItResumesOnAnotherNumberOfThem) {
   expect_failure(on(3, command("a")), Exit::done, {});
   run("a", {given.longer});
   run("whole", {given.longer});
-  expect_same_end("a", "whole");
+  expect_close(end_of("a"), end_of("whole"));
   const auto rows = read_rows(scratch / "a/series.csv");
   for (std::size_t row = 1; row < rows.size() && given.name != "lattice"; ++row)
     EXPECT_EQ(rows[row][0], rows[row - 1][0] + 1);

@@ -102,18 +102,14 @@ class TrustFixture : public testing::TestWithParam<StoredRun> {
     for (const auto& [name, content] : expected) EXPECT_TRUE(found[name] == content) << name;
   }
 
+  std::vector<double> end_of(const std::string& folder) const {
+    return given.answer.empty()
+               ? read_rows(scratch / folder / "series.csv").back()
+               : std::vector{number(read_summary(scratch / folder)["results"][given.answer])};
+  }
+
   /// To rounding.
-  void expect_same_end(const std::string& folder, const std::string& other) const {
-    const auto end_of = [&](const std::string& name) {
-      if (!given.answer.empty())
-        return std::vector{number(read_summary(scratch / name)["results"][given.answer])};
-      auto row = read_rows(scratch / name / "series.csv").back();
-      // That gas is symmetric about y = 3/4, so rounding decides which of two rows limits the step.
-      constexpr int dt_j = 6, mirror_sum = 23;
-      if (given.name == "hydro") row[dt_j] = std::min(row[dt_j], mirror_sum - row[dt_j]);
-      return row;
-    };
-    const auto found = end_of(folder), expected = end_of(other);
+  static void expect_close(const std::vector<double>& found, const std::vector<double>& expected) {
     ASSERT_EQ(found.size(), expected.size());
     for (std::size_t column = 0; column < found.size(); ++column)
       EXPECT_NEAR(found[column], expected[column], 1e-9 * (1 + std::abs(expected[column]))) << column;
