@@ -55,6 +55,12 @@ std::optional<bool> Comparison::Line::agrees() const {
   return verdict;
 }
 
+std::string Comparison::Line::verdict() const {
+  if (const auto agreement = agrees()) return *agreement ? "agree" : "DISAGREE";
+  const bool is_alone = std::ranges::count(cases, nullptr) + 1 == std::ssize(cases);
+  return is_alone ? "" : "not comparable";
+}
+
 std::vector<std::string> Comparison::disagreements() const {
   std::vector<std::string> found;
   for (const Line& line : lines_) {
@@ -107,10 +113,7 @@ Comparison::Rows Comparison::case_rows() const {
         cell += ' ' + percent(share);
       if (report > 0 && first != nullptr) cell += " x" + rounded_digits(timed->rate / first->rate, 3);
     }
-    const auto agrees = line.agrees();
-    const bool is_alone = std::ranges::count(line.cases, nullptr) + 1 == std::ssize(reports_);
-    const char* const verdict = agrees ? *agrees ? "agree" : "DISAGREE" : is_alone ? "" : "not comparable";
-    row.insert(row.end(), {percent(spread), percent(portability(line)), verdict});
+    row.insert(row.end(), {percent(spread), percent(portability(line)), line.verdict()});
   }
   return rows;
 }

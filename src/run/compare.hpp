@@ -27,6 +27,9 @@ class Comparison {
 
     /// Whether the check values agree; nothing if no two can be compared.
     std::optional<bool> agrees() const;
+
+    /// The same in words; empty if only one report has the case.
+    std::string verdict() const;
   };
 
   /// Pennycook's figure: the harmonic mean of the shares of the limit. 0 if one is not known, or alone.
